@@ -1,0 +1,1 @@
+"""What receives and remembers: the rules, the trackers, the receiver and the store."""

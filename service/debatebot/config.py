@@ -1,0 +1,47 @@
+"""The operator's TOML file, named by DEBATEBOT_CONFIG. Every key has a default."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveInt
+
+from debatebot.core.policy import Policy, TomlTable
+
+
+class ModelsConfig(TomlTable):
+    """A model is a Claude model's ID, or `openai:NAME` for one served at OPENAI_BASE_URL."""
+
+    fast: str | None = None
+    standard: str | None = None
+    deep: str | None = None
+    voices: dict[str, str] = Field(default_factory=dict)  # a voice's model, or the name of a tier
+    effort: Literal["low", "medium", "high", "max"] | None = None
+    context_window: int | None = Field(default=None, ge=2048)  # of `openai:` models; asked of the server if unset
+
+
+class Limits(TomlTable):
+    webhook_bytes: PositiveInt = 5_000_000
+    evidence_tokens: PositiveInt = 20_000
+    clone_cache_mb: PositiveInt = 10_000
+    debate_minutes: PositiveInt = 60
+
+
+class LinearConfig(TomlTable):
+    comment_characters: int = Field(default=10_000, ge=4_000)  # Linear states no limit; this much is known to be safe
+    webhook_max_age_hours: PositiveInt = 8  # covers Linear's last retry, which may keep the first timestamp
+
+
+class Route(TomlTable):
+    """Sends the Linear issues that have a label, or are in a project or team, to their repositories."""
+
+    label: str | None = None
+    project: str | None = None
+    team: str | None = None
+    repositories: tuple[str, ...] = Field(min_length=1)
+
+
+class Config(TomlTable):
+    models: ModelsConfig = ModelsConfig()
+    policy: Policy = Policy()
+    limits: Limits = Limits()
+    linear: LinearConfig = LinearConfig()
+    routes: tuple[Route, ...] = ()

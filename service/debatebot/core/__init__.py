@@ -1,0 +1,1 @@
+"""Pure rules. Nothing here does I/O or imports a client library."""

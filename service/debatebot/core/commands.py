@@ -1,0 +1,87 @@
+"""What a reply can say: the parser's typed results."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Decision(StrEnum):
+    AGREED = "agreed"
+    OVERRIDE = "override"
+    DEFERRED = "deferred"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True)
+class Excepted:
+    row: str
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class AgreeAll:
+    exceptions: tuple[Excepted, ...] = ()
+
+
+@dataclass(frozen=True)
+class Decide:
+    """`agree C1`, `override C2: reason`, `reject N1`, `defer I3 to ENG-42`."""
+
+    decision: Decision
+    rows: tuple[str, ...]
+    reason: str | None = None
+    issue: str | None = None  # for a deferral: ENG-42, #12, owner/repo#12 or a URL
+
+
+@dataclass(frozen=True)
+class Explain:
+    """`C2: text`. It is a command only where the row is waiting for this person's reason or link."""
+
+    rows: tuple[str, ...]
+    text: str
+    is_question: bool = False
+    issue: str | None = None  # set when the text is nothing but a reference to an issue
+
+
+@dataclass(frozen=True)
+class Reopen:
+    rows: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Start:
+    """`/debate [protocol] [text]`."""
+
+    protocol: str | None = None
+    focus: str = ""
+
+
+@dataclass(frozen=True)
+class Skip:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`/debate answer: text`, to a clarifying question."""
+
+    text: str
+
+
+class Keyword(StrEnum):
+    """The `/debate` subcommands that take no argument."""
+
+    STATUS = "status"
+    HELP = "help"
+    CANCEL = "cancel"
+    APPROVE = "approve"
+    ACCEPT = "accept"
+
+
+Command = AgreeAll | Decide | Explain | Reopen | Start | Skip | Answer | Keyword
+
+
+@dataclass(frozen=True)
+class Unclear:
+    """Part of a reply looked like a command and wasn't understood, so none of it counts."""
+
+    cause: str  # a plain-text sentence or two: what was wrong, and what to write instead

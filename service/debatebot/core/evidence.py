@@ -1,0 +1,71 @@
+"""What the reviewers are shown, and what they cite."""
+
+from typing import Protocol
+
+from pydantic import SecretStr
+
+from debatebot.core.base import Frozen
+
+
+class Repository(Frozen):
+    """Where to fetch code from."""
+
+    name: str  # shown to people, so it holds no credentials and no local path
+    url: str  # a git URL or a folder
+    commit: str | None = None  # None is the tip of the default branch
+    ref: str | None = None  # fetched to obtain `commit`, such as refs/pull/7/head
+    base: str | None = None  # for a diff: the commit or branch that it is to be merged into
+    web_url: str | None = None  # permalinks are {web_url}/blob/{commit}/{path}
+    token: SecretStr | None = None  # for the host in `url` alone
+
+
+class Pin(Frozen):
+    """The exact commit of a repository that a debate saw."""
+
+    repository: str
+    commit: str
+    web_url: str | None = None
+
+
+class Exhibit(Frozen):
+    """A piece of untrusted text to put before a model."""
+
+    title: str
+    text: str
+    essential: bool = False  # when room is short it is shortened, never dropped
+
+
+class Evidence(Frozen):
+    """A quote from the subject or, with a path, from the code."""
+
+    quote: str
+    path: str | None = None
+    line: int | None = None
+    verified: bool = False  # code found the quote where it is said to be
+    url: str | None = None
+
+    @property
+    def place(self) -> str:
+        if self.path is None:
+            return "the text"
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class Codebase(Protocol):
+    """Read-only access to the pinned code. Whatever comes out has had its secrets redacted."""
+
+    @property
+    def pins(self) -> tuple[Pin, ...]:
+        """Empty when the debate has no repository."""
+
+    def search(self, query: str, limit: int = 3) -> list[Exhibit]:
+        """The best excerpts for some words or symbols, with line numbers."""
+
+    def read(self, path: str, line: int | None = None) -> Exhibit | None:
+        """A bounded excerpt of a file, from its top or around a line. None if it is absent or unreadable."""
+
+    def paths(self) -> list[str]:
+        """Every readable file."""
+
+    def check(self, evidence: Evidence) -> Evidence:
+        """The same citation, verified and with its line corrected if the quote is in that file."""

@@ -1,0 +1,57 @@
+"""What is debated, and who talks about it."""
+
+from datetime import datetime
+from typing import Literal
+
+from debatebot.core.base import Frozen, digest
+
+
+class Person(Frozen):
+    id: str
+    name: str
+    is_bot: bool = False
+
+
+class SubjectRef(Frozen):
+    """Where a subject lives. The ID is the tracker's own and never changes."""
+
+    tracker: str
+    id: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.tracker}:{self.id}"
+
+
+class Subject(Frozen):
+    ref: SubjectRef
+    kind: Literal["issue", "pull_request", "file"]
+    name: str  # as people write it: ENG-42, acme/api#7, spec.md
+    title: str
+    description: str = ""
+    url: str = ""
+    author: Person | None = None
+    head: str | None = None  # a pull request's commit
+    public: bool = False  # whether strangers can read the thread
+
+    @property
+    def revision(self) -> str:
+        """Changes when the text or the commit does."""
+        return digest(self.title, self.description, self.head or "")
+
+
+class Comment(Frozen):
+    id: str
+    author: Person
+    body: str
+    created_at: datetime
+    edited_at: datetime | None = None
+    url: str = ""
+    thread_id: str | None = None  # the comment at the root of its thread; None at top level
+
+
+class IssueLink(Frozen):
+    """An issue that the tracker has confirmed to exist."""
+
+    name: str
+    url: str = ""

@@ -1,0 +1,53 @@
+"""Reading and writing the files that people hand us."""
+
+import codecs
+import os
+import tempfile
+from pathlib import Path
+
+from debatebot.core.base import DebatebotError
+
+# UTF-32 first: its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decode(raw: bytes, name: str) -> str:
+    """Text as editors save it: with or without a byte-order mark, UTF-8, UTF-16 or Windows-1252, any line ending."""
+    marked = [encoding for mark, encoding in _MARKS if raw.startswith(mark)]
+    for encoding in marked[:1] or ["utf-8-sig", "cp1252"]:
+        try:
+            text = raw.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise DebatebotError(f"{name} is not a text file that can be read. Save it as UTF-8.")
+
+
+def read_text(path: Path) -> str:
+    try:
+        return decode(path.read_bytes(), str(path))
+    except OSError as error:
+        raise DebatebotError(f"Can't read {path}: {error.strerror}.") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replaces the file in one step, so that a crash leaves the old one whole."""
+    target = path.resolve()
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".debatebot-") as folder:
+            draft = Path(folder, target.name)
+            with draft.open("w", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+    except OSError as error:
+        raise DebatebotError(f"Can't write {path}: {error.strerror}.") from error

@@ -1,0 +1,1 @@
+"""Issue trackers: each turns webhooks into events and implements `base.Tracker`."""

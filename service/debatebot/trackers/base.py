@@ -1,0 +1,140 @@
+"""What the jobs and the receiver need from any tracker."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
+
+from debatebot.core.base import DebatebotError, Frozen
+from debatebot.core.evidence import Repository
+from debatebot.core.markdown import Dialect
+from debatebot.core.record import Severity
+from debatebot.core.subject import Comment, IssueLink, Person, Subject, SubjectRef
+
+
+class BadSignature(DebatebotError):
+    """The delivery can't be shown to come from the tracker."""
+
+
+class BadPayload(DebatebotError):
+    """The delivery is signed, but isn't what the tracker sends."""
+
+
+class TrackerError(DebatebotError):
+    """The tracker refused, and asking again won't help."""
+
+
+class TrackerUnavailable(TrackerError):
+    """A fault that passes: the network, a 5xx, a rate limit. A write may or may not have happened."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Event(Frozen):
+    """A hint to look at a subject again. It carries only what a later read could not tell."""
+
+    subject: SubjectRef
+    unprompted: bool = False  # worth a look even if we hold nothing on this subject
+    actor: Person | None = None
+    at: datetime | None = None  # by the tracker's clock; the same on every delivery of this event
+    request_label: str | None = None  # the actor added this label
+    edited_comment: str | None = None  # the actor edited the comment with this ID
+    left_state: str | None = None  # the ID of the workflow state that the issue was moved out of
+
+
+@dataclass(frozen=True)
+class Ignored:
+    """A genuine delivery that needs no work."""
+
+    reason: str  # one of a few fixed phrases, so that they can be counted
+
+
+class Webhook(Protocol):
+    def __call__(self, body: bytes, headers: Mapping[str, str]) -> Event | Ignored:
+        """Verifies the raw bytes, then reads them. Header names are lower case. Raises BadSignature or BadPayload."""
+
+
+class WorkflowState(Frozen):
+    id: str
+    name: str
+    phase: Literal["waiting", "started", "done", "cancelled"]
+
+
+class Placement(Frozen):
+    """Where an issue sits in its tracker, which decides the code that it is about."""
+
+    team: tuple[str, ...] = ()  # its key and its name
+    project: str | None = None
+    pull_requests: tuple[str, ...] = ()  # URLs
+
+
+class Snapshot(Frozen):
+    """A subject and its whole thread, as one read found them."""
+
+    subject: Subject
+    updated_at: datetime
+    labels: tuple[str, ...] = ()
+    comments: tuple[Comment, ...] = ()  # oldest first
+    parent: Subject | None = None
+    state: WorkflowState | None = None  # None where the tracker has no workflow to hold
+    placement: Placement = Placement()
+    repository: Repository | None = None  # where the subject itself lives in one
+    draft: bool = False
+
+
+class Member(Frozen):
+    """Someone whom the tracker trusts to start debates and decide."""
+
+    handles: tuple[str, ...]  # what a policy may call them: ID, login, e-mail address
+
+
+class NewIssue(Frozen):
+    title: str
+    body: str
+    severity: Severity | None = None  # sets the priority
+    sub_issue: bool = False  # otherwise it goes to the backlog
+
+
+class Tracker(Protocol):
+    """Every write may be repeated, also after its reply was lost, and takes effect once.
+
+    A `key` names one thing that we create on a subject. Methods raise TrackerError and never retry a write.
+    """
+
+    @property
+    def dialect(self) -> Dialect: ...
+
+    def read(self, subject_id: str) -> Snapshot | None:
+        """None when the subject is deleted or out of our sight."""
+
+    def member(self, snapshot: Snapshot, person: Person) -> Member | None:
+        """None for a bot, a guest, someone who has left or someone who may only read."""
+
+    def labeller(self, snapshot: Snapshot, label: str) -> Person | None:
+        """Who last added a label that the subject has."""
+
+    def editor(self, snapshot: Snapshot, comment: Comment) -> Person | None:
+        """Who last edited a comment. None if that can't be known."""
+
+    def put_comment(
+        self, snapshot: Snapshot, key: str, body: str, *, known_id: str | None = None, under: Comment | None = None
+    ) -> Comment:
+        """Creates or rewrites our comment for this key; anew, if it was deleted. `under` picks a thread to join."""
+
+    def react(self, snapshot: Snapshot, comment: Comment) -> None:
+        """Shows that a comment was understood."""
+
+    def change_labels(self, snapshot: Snapshot, add: frozenset[str], remove: frozenset[str]) -> None:
+        """Creates labels that don't exist yet, and leaves all others alone."""
+
+    def move_back(self, snapshot: Snapshot, state_id: str | None) -> WorkflowState:
+        """Moves an issue to that state if it is a waiting one, else to its team's first. Needs `snapshot.state`."""
+
+    def find_issue(self, snapshot: Snapshot, reference: str) -> IssueLink | None:
+        """Looks up ENG-42, #12, owner/repo#12 or a URL. None if this tracker has no such issue."""
+
+    def file_issue(self, snapshot: Snapshot, key: str, issue: NewIssue) -> IssueLink: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,46 @@
+"""What every protocol is given."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+
+from debatebot.core.base import DebatebotError
+from debatebot.core.evidence import Codebase, Evidence, Exhibit
+from debatebot.core.policy import Policy
+from debatebot.core.record import Outcome, Row, Style
+from debatebot.core.subject import Subject
+from debatebot_workers.engine import Engine
+
+
+class DebateFailed(DebatebotError):
+    """Too little came back from the models to make a record."""
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What the debates before this one left."""
+
+    rows: tuple[Row, ...] = ()  # of the last record
+    decided: frozenset[str] = frozenset()
+    used_ids: frozenset[str] = frozenset()  # of all records: a number is never reused
+    subject_changed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    subject: Subject  # with hidden text and secrets taken out
+    subject_exhibits: tuple[Exhibit, ...]  # the text, the focus that was asked for, the diff, the parent, the thread
+    code_exhibits: tuple[Exhibit, ...] = ()  # what the scan found, best first
+    codebase: Codebase
+    check: Callable[[Evidence], Evidence]  # looks for a quote in the subject or the pinned code
+    style: Style = Style.BALANCED
+    focus: str = ""
+    options: Mapping[str, str] = field(default_factory=dict)  # a protocol's own, from the command line
+    policy: Policy = field(default_factory=Policy)
+    earlier: Earlier = Earlier()
+
+    @property
+    def exhibits(self) -> tuple[Exhibit, ...]:
+        return self.subject_exhibits + self.code_exhibits
+
+
+DebateProtocol = Callable[[Brief, Engine], Awaitable[Outcome]]
