@@ -1,0 +1,67 @@
+"""What is read first."""
+
+from collections import Counter
+
+from debatebot.core.document import Block, Paragraph
+from debatebot.core.record import Severity, Style
+from debatebot_workers.protocols.panel.answers import MOST_FINDINGS, PanelSynthesis
+from debatebot_workers.protocols.panel.debate import Debate
+from debatebot_workers.protocols.panel.report.blocks import bullets, count, paragraphs, short
+from debatebot_workers.protocols.panel.verdict import Verdict
+
+_PLAIN_VERDICTS = {
+    Verdict.APPROVE: "The reviewers found nothing that has to change. Any rows in the table are suggestions.",
+    Verdict.REVISE: "The reviewers found problems to settle first. Please give each row in the table a decision.",
+    Verdict.RETHINK: "The reviewers doubt the idea behind this work. Please give each row in the table a decision.",
+}
+
+
+def headline(debate: Debate) -> str:
+    size = len(debate.names)
+    reviewers = f"{len(debate.first.reviews)} of {size}" if debate.first.lost else size
+    return f"{reviewers} reviewers, {count(debate.rounds, 'round')}"
+
+
+def summary(debate: Debate, prose: PanelSynthesis) -> tuple[Block, ...]:
+    texts = {}
+    if debate.brief.style is Style.EDUCATIONAL:
+        texts["Plain English Executive Summary"] = prose.plain_summary or _PLAIN_VERDICTS[debate.verdict]
+    texts["Executive Summary"] = prose.summary or _counted_summary(debate)
+    return tuple(paragraphs(texts))
+
+
+def _counted_summary(debate: Debate) -> str:
+    if not debate.table:
+        return "Every finding was withdrawn." if debate.withdrawn else "No reviewer raised a finding."
+    rows = Counter(row.severity for row in debate.table)
+    counts = ", ".join(f"{rows[severity]} {severity.title()}" for severity in Severity if rows[severity])
+    return f"The review left {count(len(debate.table), 'finding')}: {counts}."
+
+
+def notes(debate: Debate) -> list[str]:
+    names = debate.names
+    said = [f"The {names[voice]} gave no review. {cause}" for voice, cause in debate.first.lost.items()]
+    for voice, cause in debate.second.lost.items():
+        said.append(f"The {names[voice]} gave no answer in Round 2, and counts as abstaining. {cause}")
+    for voice, review in debate.first.reviews.items():
+        if review.cut:
+            titles = "; ".join(f"{short(finding.title)} ({finding.severity.title()})" for finding in review.cut)
+            said.append(f"The {names[voice]} raised more than {MOST_FINDINGS} findings. Left out: {titles}.")
+    for voice, stance in debate.second.stances.items():
+        if debate.verdict is Verdict.APPROVE and stance.verdict is not Verdict.APPROVE:
+            said.append(f"The {names[voice]} says {stance.verdict}, but no Critical or Important finding stands.")
+    if unverified := [row.id for row, _ in debate.voted if not any(item.verified for item in row.evidence)]:
+        said.append(f"No quote could be verified for {', '.join(unverified)}.")
+    return said
+
+
+def codebase_context(debate: Debate, prose: PanelSynthesis) -> list[Block]:
+    if not debate.brief.codebase.pins:
+        return [Paragraph(text="No repository was read, so the text alone was debated.")]
+    reviews = debate.first.reviews.items()
+    own_words = bullets(f"{debate.names[voice]}: {own.existing_code}" for voice, own in reviews if own.existing_code)
+    scanned = ", ".join(dict.fromkeys(exhibit.title for exhibit in debate.brief.code_exhibits))
+    return [
+        *([Paragraph(text=prose.codebase_context)] if prose.codebase_context else own_words),
+        Paragraph(label="Found by the scan", text=scanned or "Nothing related."),
+    ]

@@ -1,0 +1,91 @@
+"""The debate from start to finish."""
+
+from collections.abc import Mapping
+
+from debatebot.core.record import Finding, Outcome, Severity
+from debatebot_workers.engine import Engine, NoAnswer
+from debatebot_workers.protocols.brief import Brief
+from debatebot_workers.protocols.numbering import number_rows
+from debatebot_workers.protocols.panel import report
+from debatebot_workers.protocols.panel.debate import Debate
+from debatebot_workers.protocols.panel.details import details
+from debatebot_workers.protocols.panel.examination import SecondRound, cross_examine
+from debatebot_workers.protocols.panel.merge import find_duplicates, make_motions
+from debatebot_workers.protocols.panel.reviews import review
+from debatebot_workers.protocols.panel.synthesis import NO_PROSE, plain_for, synthesize
+from debatebot_workers.protocols.panel.verdict import challengers
+from debatebot_workers.protocols.panel.voices import PANEL
+
+
+async def run(brief: Brief, engine: Engine) -> Outcome:
+    """Raises DebateFailed when two voices are lost in Round 1."""
+    names = {voice.key: voice.name for voice in PANEL}
+    mishaps = []
+
+    engine.progress("Round 1: four blind reviews")
+    first = await review(PANEL, brief, engine)
+    try:
+        duplicates = await find_duplicates(first.findings, engine)
+    except NoAnswer as lost:
+        duplicates = []
+        mishaps.append(f"Duplicates couldn't be merged, so some rows may overlap. {lost}")
+    motions = make_motions(first.findings, duplicates, " ".join(exhibit.text for exhibit in brief.exhibits))
+    second = await cross_examine(PANEL, first, motions, brief, engine)
+
+    titles = {motion.label: f"“{motion.title}”" for motion in motions}
+    standing = sorted((tally for tally in second.tallies if tally.ratings), key=lambda tally: -len(tally.ratings))
+    findings = [tally.finding for tally in standing]
+    findings += _challenged_assumption(second.renamed(titles), names)
+    findings += [_missing_review(voice, names[voice], cause) for voice, cause in first.lost.items()]
+    numbered = await number_rows(findings, brief, engine)
+    row_ids = {tally.motion.label: row.id for tally, row in zip(standing, numbered.rows, strict=False)}
+    debate = Debate(brief, names, first, second.renamed(titles | row_ids), numbered.table, row_ids)
+
+    try:
+        prose = await synthesize(debate, engine)
+    except NoAnswer as lost:
+        prose = NO_PROSE
+        mishaps.append(f"The synthesis couldn't be written, so the tables stand without its prose. {lost}")
+    return Outcome(
+        verdict=debate.verdict.value,
+        rows=tuple(row.model_copy(update={"plain": plain_for(prose, row, brief.style)}) for row in debate.table),
+        score=debate.score,
+        voices=names,
+        headline=report.headline(debate),
+        summary=report.summary(debate, prose),
+        sections=report.sections(debate, prose),
+        notes=(*report.notes(debate), *mishaps),
+        resolved=numbered.resolved,
+        details=details(debate),
+    )
+
+
+def _challenged_assumption(second: SecondRound, names: Mapping[str, str]) -> list[Finding]:
+    """A verdict of RETHINK always has a Critical row, so that someone must answer it."""
+    stances = challengers(second.stances)
+    critical = {tally.motion.label for tally in second.tallies if tally.ratings and tally.severity is Severity.CRITICAL}
+    if not stances or any(stance.assumption_finding in critical for stance in stances.values()):
+        return []
+    assumption = next(iter(stances.values())).assumption
+    return [
+        Finding(
+            severity=Severity.CRITICAL,
+            title=f"A basic assumption is challenged: {' '.join(assumption.split())}",
+            problem=" ".join(f"{names[voice]}: {stance.assumption}" for voice, stance in stances.items()),
+            consequence="If the assumption is false, mending the other findings won't save this approach.",
+            fix="Show that the assumption holds, or choose an approach that doesn't need it.",
+            raised_by=tuple(stances),
+        )
+    ]
+
+
+def _missing_review(voice: str, name: str, cause: str) -> Finding:
+    return Finding(
+        severity=Severity.IMPORTANT,
+        title=f"The {name}'s review is missing",
+        problem=cause,
+        consequence="Whatever only this reviewer would have found is not in the table.",
+        fix="Debate again, or have a person review it from this angle.",
+        plain="One reviewer didn't answer, so part of the review hasn't been done.",
+        raised_by=(voice,),
+    )

@@ -1,0 +1,137 @@
+"""Counting the votes on one finding."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from debatebot.core.evidence import Evidence
+from debatebot.core.record import Finding, Severity
+
+
+class Category(StrEnum):
+    AGREE = "AGREE"
+    COMPLEMENT = "COMPLEMENT"
+    CONTRADICT = "CONTRADICT"
+    PRIORITY = "PRIORITY"
+    SCOPE = "SCOPE"
+    ESCALATE = "ESCALATE"
+    ABSTAIN = "ABSTAIN"
+
+
+class Consensus(StrEnum):
+    UNANIMOUS = "unanimous"
+    MAJORITY = "majority"
+    SPLIT = "split"
+    MINORITY = "minority"
+    WITHDRAWN = "withdrawn"
+
+
+SUPPORTING = (Category.AGREE, Category.COMPLEMENT, Category.PRIORITY)
+
+
+def median_severity(ratings: Iterable[Severity]) -> Severity:
+    """An even count takes the more severe middle."""
+    ranked = sorted(ratings, key=lambda rating: rating.rank)
+    return ranked[(len(ranked) - 1) // 2]
+
+
+def classify(supporters: int, opposed: bool, panel_size: int) -> Consensus:
+    """A lost voice still counts in `panel_size`, so without it nothing is unanimous."""
+    if supporters == 0:
+        return Consensus.WITHDRAWN
+    if supporters == panel_size:
+        return Consensus.UNANIMOUS
+    if supporters * 2 > panel_size:
+        return Consensus.MAJORITY
+    if supporters * 2 == panel_size and opposed:
+        return Consensus.SPLIT
+    return Consensus.MINORITY
+
+
+@dataclass(frozen=True)
+class Motion:
+    """A finding as it is put to the vote."""
+
+    label: str  # F1, F2, ...: for the models alone
+    versions: Mapping[str, Finding]  # each author's own, by voice
+
+    @property
+    def severity(self) -> Severity:
+        return median_severity(version.severity for version in self.versions.values())
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        cited = dict.fromkeys(item for version in self.versions.values() for item in version.evidence)
+        return tuple(sorted(cited, key=lambda item: not item.verified))
+
+    @property
+    def title(self) -> str:
+        return self.versions[self.lead_among(self.versions)].title
+
+    def lead_among(self, authors: Iterable[str]) -> str:
+        """Whose wording stands for them all: the one who took it most seriously."""
+        return min(authors, key=lambda author: self.versions[author].severity.rank)
+
+
+@dataclass(frozen=True)
+class Vote:
+    category: Category
+    reason: str = ""
+    severity: Severity | None = None  # only PRIORITY has one of its own
+
+
+@dataclass(frozen=True)
+class Revision:
+    """An author's second thoughts."""
+
+    severity: Severity | None  # None withdraws
+    reason: str
+
+
+@dataclass(frozen=True)
+class Tally:
+    motion: Motion
+    panel_size: int
+    votes: Mapping[str, Vote] = field(default_factory=dict)  # of those who didn't raise it
+    revisions: Mapping[str, Revision] = field(default_factory=dict)  # of those who did
+
+    @property
+    def ratings(self) -> dict[str, Severity]:
+        """Each supporter's latest rating."""
+        latest: dict[str, Severity | None] = {author: own.severity for author, own in self.motion.versions.items()}
+        latest |= {author: revision.severity for author, revision in self.revisions.items()}
+        latest |= {voice: vote.severity or self.motion.severity for voice, vote in self.cast(*SUPPORTING).items()}
+        return {voice: rating for voice, rating in latest.items() if rating}
+
+    @property
+    def severity(self) -> Severity:
+        return median_severity(self.ratings.values()) if self.ratings else self.motion.severity
+
+    @property
+    def consensus(self) -> Consensus:
+        return classify(len(self.ratings), bool(self.cast(Category.CONTRADICT)), self.panel_size)
+
+    @property
+    def escalated(self) -> bool:
+        serious_split = self.consensus is Consensus.SPLIT and self.severity is not Severity.CONSIDER
+        return bool(self.ratings) and (serious_split or len(self.cast(Category.ESCALATE)) >= 2)
+
+    @property
+    def lead(self) -> str:
+        standing = [author for author in self.motion.versions if author in self.ratings]
+        return self.motion.lead_among(standing or self.motion.versions)
+
+    @property
+    def finding(self) -> Finding:
+        counted = {
+            "severity": self.severity,
+            "evidence": self.motion.evidence,
+            "consensus": self.consensus.value,
+            "escalated": self.escalated,
+            "raised_by": tuple(self.motion.versions),
+            "votes": {voice: vote.category.value for voice, vote in self.votes.items()},
+        }
+        return self.motion.versions[self.lead].model_copy(update=counted)
+
+    def cast(self, *categories: Category) -> dict[str, Vote]:
+        return {voice: vote for voice, vote in self.votes.items() if vote.category in categories}

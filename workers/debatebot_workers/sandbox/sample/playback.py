@@ -1,0 +1,67 @@
+"""Plays the sample answers. Like a model, it learns its role and the findings' labels from the prompt."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+Answer = dict[str, Any]
+
+_SCRIPT = tomllib.loads(Path(__file__).with_name("answers.toml").read_text(encoding="utf-8"))
+_LISTED = re.compile(r"^([A-Z]?[0-9]+) \[[a-z, ]+\] (.*)$", re.MULTILINE)
+
+
+def sample_answer(schema_name: str, prompt: str) -> Answer:
+    """Raises KeyError for a schema that has no sample."""
+    play = {"PanelReview": _review, "PanelMerge": _merge, "PanelSynthesis": _synthesis}[schema_name]
+    labels = {
+        key: label
+        for label, line in _LISTED.findall(prompt)
+        for key, finding in _SCRIPT["findings"].items()
+        if line.startswith(finding["title"])
+    }
+    return play(prompt, labels)
+
+
+def _review(prompt: str, labels: dict[str, str]) -> Answer:
+    voice = _SCRIPT["voices"][next((name for name in _SCRIPT["voices"] if f"You are the {name}." in prompt), "")]
+    answer = {
+        "findings": [],
+        "votes": [],
+        "revisions": [],
+        "existing_code": "",
+        "scores": voice["scores"],
+        "verdict": "REVISE",
+        "verdict_reason": voice["verdict_reason"],
+        "assumption": "",
+        "assumption_finding": "",
+    }
+    if not labels:
+        findings = [_SCRIPT["findings"][key] for key in voice["raises"]]
+        return answer | {"findings": findings, "existing_code": voice["existing_code"]}
+    votes = {key: {"severity": _SCRIPT["findings"][key]["severity"]} | vote for key, vote in voice["votes"].items()}
+    return answer | {
+        "votes": _labelled(votes, "finding", labels),
+        "revisions": _labelled(voice.get("revisions", {}), "finding", labels),
+    }
+
+
+def _merge(prompt: str, labels: dict[str, str]) -> Answer:
+    groups = [
+        {"shared_defect": group["shared_defect"], "findings": [int(labels[k]) for k in group["keys"] if k in labels]}
+        for group in _SCRIPT["duplicates"]
+    ]
+    return {"groups": groups}
+
+
+def _synthesis(prompt: str, labels: dict[str, str]) -> Answer:
+    prose: Answer = _SCRIPT["synthesis"]
+    rows = {key: {"unsettled": "", "revisit": ""} | row for key, row in prose["rows"].items()}
+    return prose | {
+        "rows": _labelled(rows, "row", labels),
+        "escalations": _labelled(prose["escalations"], "row", labels),
+    }
+
+
+def _labelled(entries: dict[str, Answer], field: str, labels: dict[str, str]) -> list[Answer]:
+    return [{field: labels[key], **entry} for key, entry in entries.items() if key in labels]
