@@ -1,0 +1,201 @@
+"""The grammar of decisions.
+
+line     = decision {[and] decision} {courtesy}
+decision = "agree all" [except rows [reason] {rows [reason]}]
+         | verb rows tail
+         | rows ":" verb tail
+         | rows ":" text
+tail     = ["to" issue] [reason]
+"""
+
+from debatebot.core.commands import AgreeAll, Command, Decide, Decision, Excepted, Explain, Reopen
+from debatebot.core.replies import reasons
+from debatebot.core.replies.folding import fold
+from debatebot.core.replies.lines import Cursor, NotUnderstood, Place, shown
+from debatebot.core.replies.rows import take_rows
+from debatebot.core.replies.words import (
+    EMOJI,
+    EXCEPT,
+    NAMED_ROW,
+    OTHER_VERB,
+    PLEASANTRY,
+    REFERENCE,
+    ROW,
+    ROWS,
+    VERB,
+    VERBS,
+    hedge_in,
+    misspelling_of,
+    pattern,
+)
+
+FORMS = "`agree C1`, `override C1: reason`, `reject C1: reason` or `defer C1`"
+
+_DECISIONS = {"agr": Decision.AGREED, "ove": Decision.OVERRIDE, "rej": Decision.REJECTED, "def": Decision.DEFERRED}
+_AGREE_ALL = pattern(r"agreed?(?::| with| to| on)? `?all\b`?")
+_VERB_FIRST = pattern(
+    rf"(agreed?(?= (?:with|to|on)\b)|{VERB})(?:(?<=[ed]) (?:with|to|on)\b)?`?:?"
+    rf"(?= ?`?(?:(?:rows?|findings?|items?) )?[#\[]?{ROW})"
+)
+_ROWS_FIRST = pattern(rf"\[?{ROWS}[`\]]?(?: ?(?::|-|=|→)|,? because\b| {VERB}(?: ?[^\w ']|$| because\b| to\b))")
+_VERB = pattern(rf" ?(?:{EMOJI}| )*+`?({VERB})`?")
+_LONE_WORD = pattern(r"([\w']{3,12})(?: ?[.!:-]|$)")
+_OTHER_VERB = pattern(OTHER_VERB)
+_EXCEPT = pattern(rf"[ ,.;:-]{{0,3}}(\()?{EXCEPT}:?")
+_ANOTHER_EXCEPTION = pattern(rf"[ ,;.]{{1,3}}(?:and )?(?:{EXCEPT} )?(?={ROW})(?!{ROWS} ?[:-] ?{VERB})")
+_CLOSING_BRACKET = pattern(r" ?\)")
+_ISSUE = pattern(
+    rf" ?(?:(?:to|into|in|-*>|=>|→|:|-) ?)?(?:issue )?[`<]?({REFERENCE})[`>]?(?= ?[^\w ']|$| because| and)"
+)
+_TO = pattern(r" (?:to|into)\b:? ?")
+_SENTENCE = pattern(r"[.!] (?=\w)")
+_COMMAND = rf"(?:{VERB}|{ROWS} ?[:-]|{ROWS} {VERB})"
+_JOINT = pattern(rf"[ ,;.!&]*+(?:(?:and|then|also|but) )?(?:/debate )?(?={_COMMAND})")
+_THANKED = r"(?:thanks|thank you|cheers),? (?-i:[A-Z][a-z]+)[.!]?$"
+_CLOSING = pattern(rf"(?!\.\.)(?:{_THANKED}|{PLEASANTRY}|[ ,;.!()\"'`*-]|and (?=thank))")
+
+
+def starts_decision(cursor: Cursor) -> bool:
+    return any(cursor.peek(start) for start in (_AGREE_ALL, _VERB_FIRST, _ROWS_FIRST))
+
+
+def take_decisions(cursor: Cursor) -> list[Command]:
+    """Reads to the end of the line. Empty when it was only a remark on a row, such as `C2: thanks`."""
+    commands: list[Command] = []
+    while True:
+        start = cursor.position
+        command = _take_decision(cursor)
+        follows_decision = commands and not isinstance(commands[-1], Explain)
+        if (follows_decision and isinstance(command, Explain)) or (not command and (commands or not cursor.at_end)):
+            raise NotUnderstood(f"{shown(cursor.line.text[start:])} names a row but no decision. Write {FORMS}.")
+        commands += [command] if command else []
+        end = cursor.position
+        if cursor.take(_JOINT) and starts_decision(cursor):
+            continue
+        cursor.position = end
+        take_closing(cursor)
+        return commands
+
+
+def take_closing(cursor: Cursor) -> None:
+    """Only courtesies and emoji may follow a command on its line."""
+    start = cursor.position
+    while closing := cursor.take(_CLOSING):
+        if hedge_in(closing[0]) and "@" not in closing[0]:
+            cursor.position = closing.start()
+            break
+    if cursor.at_end:
+        return
+    said = shown(cursor.line.text[:start])
+    if cursor.line.folded[cursor.position] == "?":
+        raise NotUnderstood(f"{shown(cursor.line.text)} is a question. If you mean it, write {said} by itself.")
+    raise NotUnderstood(
+        f"I didn't understand {shown(cursor.line.text[start:])} after {said}. A decision can't carry a condition. "
+        "Name rows by ID, put a reason after a colon and other remarks in another comment, "
+        "as in `agree all except C2: reason`."
+    )
+
+
+def _take_decision(cursor: Cursor) -> Command | None:
+    if cursor.take(_AGREE_ALL):
+        return AgreeAll(_take_exceptions(cursor))
+    if verb := cursor.take(_VERB_FIRST):
+        is_deferral = verb[1].lower().startswith("def")
+        if verb[0].lower().endswith((" to", " to:")) and is_deferral:
+            raise NotUnderstood("Name the row first and the issue second, as in `defer I3 to ENG-42`.")
+        return _take_tail(cursor, verb[1], take_rows(cursor, to_makes_range=not is_deferral))
+    rows = take_rows(cursor)
+    separated = cursor.take(reasons.SEPARATOR)
+    if verb := cursor.take(_VERB):
+        return _take_tail(cursor, verb[1], rows)
+    word = cursor.peek(_LONE_WORD)
+    tries_a_verb = word and (_OTHER_VERB.fullmatch(word[1]) or misspelling_of(word[1], VERBS))
+    if tries_a_verb or not separated or cursor.line.place is Place.TABLE:
+        raise NotUnderstood(
+            f"{shown(cursor.rest)} is not a decision on {rows[0]}. Write {FORMS.replace('C1', rows[0])}."
+        )
+    return _explanation(cursor, rows)
+
+
+def _explanation(cursor: Cursor, rows: tuple[str, ...]) -> Explain | None:
+    text = reasons.take_until_command(cursor)
+    if reasons.is_question(text):
+        return Explain(rows, text, is_question=True)
+    if reasons.says_something(text) and not reasons.is_condition(text):
+        return Explain(rows, text, issue=reasons.as_reference(text, cursor))
+    return None
+
+
+def _take_exceptions(cursor: Cursor) -> tuple[Excepted, ...]:
+    if not (opening := cursor.take(_EXCEPT)):
+        return ()
+    exceptions: dict[str, Excepted] = {}
+    while True:
+        if not (rows := take_rows(cursor)):
+            instead = f", not {shown(cursor.rest)}" if cursor.rest.strip(" .)") else ""
+            raise NotUnderstood(f"`except` needs the IDs of rows{instead}. Write `agree all except C2: reason`.")
+        words = reasons.take_words(cursor)
+        if words and opening[1] and words.count(")") > words.count("("):
+            words, _, after = words.rpartition(")")
+            cursor.position -= len(after)
+        reason = reasons.as_reason(words, f"agree all except {rows[0]}")
+        _refuse_rows_in(words if reason is None else None, rows)
+        exceptions |= {row: Excepted(row, reason) for row in rows}
+        if not cursor.take(_ANOTHER_EXCEPTION):
+            cursor.take(_CLOSING_BRACKET)
+            return tuple(exceptions.values())
+
+
+def _refuse_rows_in(words: str | None, rows: tuple[str, ...]) -> None:
+    """Words that aren't kept as a reason mustn't take a row's name with them."""
+    for named in NAMED_ROW.finditer(fold(words or "")):
+        if named[0].upper() not in rows:
+            raise NotUnderstood(f"I can't tell what {shown(words or '')} decides. Give each row its own line: {FORMS}.")
+
+
+def _take_tail(cursor: Cursor, verb: str, rows: tuple[str, ...]) -> Command:
+    decision = _DECISIONS.get(verb[:3].lower())
+    if decision is None:
+        reasons.as_reason(reasons.take_words(cursor), f"reopen {rows[0]}")
+        return Reopen(rows)
+    if decision is Decision.AGREED:
+        return Decide(decision, rows, _take_note(cursor, rows))
+    issue = _take_issue(cursor, rows[0]) if decision is Decision.DEFERRED else None
+    words = reasons.take_words(cursor)
+    if words and decision is Decision.DEFERRED and not issue and (issue := reasons.as_reference(words, cursor)):
+        return Decide(decision, rows, issue=issue)
+    reason = reasons.as_reason(words, f"{verb.lower()} {rows[0]}")
+    _refuse_rows_in(words if reason is None else None, rows)
+    if words and reason is None and decision is Decision.DEFERRED and hedge_in(fold(words)):
+        raise NotUnderstood(f"{shown(words)} leaves the deferral in doubt. If you mean it, write `defer {rows[0]}`.")
+    return Decide(decision, rows, reason, issue)
+
+
+def _take_note(cursor: Cursor, rows: tuple[str, ...]) -> str | None:
+    """A remark on an agreement, such as how it will be fixed. One that qualifies it is refused."""
+    note = reasons.take_words(cursor)
+    if note is None and not cursor.peek(_JOINT) and cursor.take(_SENTENCE):
+        note = reasons.take_until_command(cursor)
+    if not note:
+        return None
+    _refuse_rows_in(note, rows)
+    if hedge_in(fold(note)) or reasons.is_question(note) or note[0].isdigit():
+        raise NotUnderstood(
+            f"{shown(note)} may qualify your agreement, and a decision can't carry a condition. "
+            f"Write `agree {rows[0]}` by itself, or `override {rows[0]}: reason`."
+        )
+    return note if reasons.says_something(note) else None
+
+
+def _take_issue(cursor: Cursor, row: str) -> str | None:
+    if found := cursor.take(_ISSUE):
+        return reasons.as_reference(found[1], cursor)
+    if not cursor.take(_TO):
+        return None
+    target = reasons.take_until_command(cursor)
+    if issue := reasons.as_reference(target, cursor):
+        return issue
+    raise NotUnderstood(
+        f"{shown(target)} is not an issue. Write `defer {row} to ENG-42` (or `#12`, or a link), "
+        f"or `defer {row}: reason` to have one filed."
+    )

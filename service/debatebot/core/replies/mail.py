@@ -1,0 +1,36 @@
+"""Cuts what a mail program adds to a reply: the message it answers, and the sender's signature."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from debatebot.core.replies.lines import Line, Place
+from debatebot.core.replies.words import pattern
+
+_FROM = r"(?:from|von|de|van|da)\**+ ?:"
+_NEXT_HEADER = r"(?:sent|date|to|subject|gesendet|datum|an|envoyé|enviado|para|verzonden)\**+ ?:"
+_DIVIDER = r"-{2,}+ ?(?:original|forwarded|ursprüngliche|message d'origine|mensaje original)[^\n]{0,30}--"
+HEADERS = pattern(rf"(?m)^[\\*]*+(?:{_FROM}.*\n\**+{_NEXT_HEADER}|{_DIVIDER}\s*+\**+{_FROM})")
+
+_OLD_MESSAGE = pattern(rf"{_DIVIDER}|begin forwarded message|{_FROM}.*\n{_NEXT_HEADER}|reply to this email directly")
+_ATTRIBUTION = pattern(
+    r"(?:on|le|am|el|op|em|il) (?=.{0,60}\d(?:\d{3}|:\d\d|/\d))"
+    r".{0,200}?\s?.{0,100}?\b(?:wrote|a écrit|schrieb|escribió|schreef|escreveu|ha scritto)\b[^:\n]{0,100}:(?=\n|$)"
+)
+_SIGNATURE = pattern(r"(?:--|-|sent from my [\w ]{1,30}\.?|get outlook for \w+)$")
+
+
+def without_mail(lines: Sequence[Line]) -> Iterator[Line]:
+    index, signed_off = 0, False
+    while index < len(lines):
+        line = lines[index]
+        pair = "\n".join(each.folded[:300] for each in lines[index : index + 2])  # mailers wrap these lines
+        if _OLD_MESSAGE.match(pair):
+            return
+        if attribution := _ATTRIBUTION.match(pair):
+            index += 1 + attribution[0].count("\n")
+            if index < len(lines) and not lines[index].follows_quote:
+                return  # the old message isn't marked, so nothing tells it from an answer below it
+            continue
+        signed_off = signed_off or bool(_SIGNATURE.match(line.folded))
+        yield replace(line, place=Place.SIGNATURE) if signed_off and line.place is not Place.LOST else line
+        index += 1

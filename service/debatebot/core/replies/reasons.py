@@ -1,0 +1,107 @@
+"""Where a reason starts and ends, and whether it is one."""
+
+import re
+
+from debatebot.core.replies.folding import fold
+from debatebot.core.replies.lines import Cursor, NotUnderstood, shown
+from debatebot.core.replies.markdown import IMAGE
+from debatebot.core.replies.words import (
+    CONDITION,
+    COURTESY,
+    MENTION,
+    OTHER_VERB,
+    REFERENCE,
+    ROW,
+    ROWS,
+    VERB,
+    pattern,
+)
+
+_BECAUSE = r"(?:because\b|since\b|as\b(?! (?:long|soon|if|well|of)\b)|reason ?:)"
+SEPARATOR = pattern(rf"`? ?(?:(?:-*>|=>?|→|:|-++)(?: ?{_BECAUSE})?|[,.]? ?{_BECAUSE}) ?")
+_BRACKETED = pattern(r" ?\(([^()]*+)\)")
+_TARGET = rf"(?::| with| to| on)? `?(?:{ROW}|all\b)"
+# Quotations and code are matched only to be stepped over.
+_NEXT_COMMAND = pattern(
+    r"`[^`]*+`?|\"[^\"]*+\"?|(?<!\w)'[^']*+'?|\([^()]*+\)"
+    rf"|(?P<boundary>[,;.!] ?(?:(?:and|then|also|but) )?(?=(?:{VERB}|{OTHER_VERB}){_TARGET}|{ROWS} ?(?::|- )|/debate\b)"
+    rf"| and (?={VERB} {ROWS} ?(?::|$)))"
+    rf"|(?P<buried>\b{VERB} {ROWS} ?:)"
+)
+_QUESTION = pattern(
+    r"\?(?![\w=&])|^\W*+(?:(?:why|what|how|who|where|when|which)(?:'s| (?:is|are|was|does|do|did|would"
+    r"|should|can|about))"
+    r"(?:n't)?|why|(?:is|are|does|do|can|could|should|would|will)(?:n't)? (?:this|that|it|we|you|there|someone))\b"
+)
+_CODE = re.compile(r"`[^`]*+`")
+_FILLER = pattern(rf"{COURTESY.pattern}|{MENTION}|\b(?:cc|and)\b")
+_WORDS = re.compile(r"[^\W\d_]{2}|[^\W\d_]\W[^\W\d_]|[^\W\d_\x00-\x7f]|#\d")
+_PLACEHOLDER = pattern(
+    r"\W*+(?:(?:(?:your|the|a|some|no|needs a|needs|insert) )?reasons?(?: (?:here|later|needed|to (?:follow|come)))?"
+    r"|needs? (?:an issue|a link)|tb[dac]|todo|later|pending|idk|dunno|hm+|no|nope|maybe|because|see (?:below|later)"
+    rf"|the (?:[\w-]+ ){{1,3}}one|too|also|as well|{ROWS})\W*+$"
+    r"|\W*+(?:(?:i|we)(?:'m|'re|'ll| am| are| will)? |will |still )*+"
+    r"(?:not sure|unsure|undecided|(?:don't|do not) know|no idea|thinking|checking|looking into"
+    r"|get back to|one (?:sec|moment)"
+    r"|(?:explain|follow up|(?:add|give) (?:a|the) reason)\b.{0,20}\b(?:later|tomorrow|soon)|hold on"
+    r"|hang on|let me (?!know)"
+    r"|(?:check|look)(?: \w+){0,2} (?:later|tomorrow)|let's (?:discuss|talk)|needs? (?:to (?:think|check|discuss|ask)"
+    r"|more (?:time|thought|discussion|info))|never ?mind|you(?:'re| are) right|i agree\W*+$)"
+)
+_REFERENCE = pattern(rf"[`<( ]*+({REFERENCE})[`>). ]*+")
+
+
+def take_words(cursor: Cursor) -> str | None:
+    """The words after a colon, dash or "because", up to the next command; or the words in brackets."""
+    if cursor.take(SEPARATOR):
+        return take_until_command(cursor)
+    if found := cursor.take(_BRACKETED):
+        return cursor.line.text[found.start(1) : found.end(1)].strip()
+    return None
+
+
+def take_until_command(cursor: Cursor) -> str:
+    for found in _NEXT_COMMAND.finditer(cursor.line.folded, cursor.position):
+        if found["boundary"]:
+            return cursor.take_text(found.start())
+        if found["buried"]:
+            raise NotUnderstood(f"{shown(found[0])} is in the middle of a reason. Put each decision on its own line.")
+    return cursor.take_text()
+
+
+def is_question(text: str) -> bool:
+    return bool(_QUESTION.search(_CODE.sub("code", fold(text))))
+
+
+def says_something(text: str) -> bool:
+    """False for punctuation, emoji, thanks, and promises of a reason to come."""
+    folded = fold(text)
+    return bool(_WORDS.search(_FILLER.sub("", folded))) and not _PLACEHOLDER.match(folded)
+
+
+def is_condition(text: str) -> bool:
+    """True of "if legal agrees", and not of "if it fails, we retry"."""
+    folded = fold(text).lower().removeprefix("but ").removeprefix("only ")
+    return bool(CONDITION.match(folded)) and not re.search(r",| then | (?:we|it|they)(?:'ll| can| will| just)", folded)
+
+
+def as_reason(text: str | None, command: str) -> str | None:
+    """`command` is what the writer should type before a better reason."""
+    if text is None:
+        return None
+    if is_question(text):
+        raise NotUnderstood(f"{shown(text)} is a question, not a reason. When you know why, write `{command}: reason`.")
+    if is_condition(text):
+        raise NotUnderstood(
+            f"{shown(text)} reads as a condition, and a decision can't wait on one. "
+            f"When it is settled, write `{command}: reason`."
+        )
+    return text.replace(IMAGE, "").strip() if says_something(text) else None
+
+
+def as_reference(text: str, cursor: Cursor) -> str | None:
+    """The issue that the text names, when it says nothing else."""
+    if found := _REFERENCE.fullmatch(fold(text)):
+        return found[1] if "/" in found[1] else found[1].upper()
+    address = cursor.line.links.get(text.rstrip("."), "")
+    return address if re.match(r"https?://\S+/issues?/", address) else None
