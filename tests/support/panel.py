@@ -1,8 +1,14 @@
 """Answers for the panel protocol."""
 
+import asyncio
 import re
 
+from debatebot_workers.engine import Engine
+from debatebot_workers.protocols.panel import run
+from debatebot_workers.protocols.panel.answers import Choice
 from debatebot_workers.protocols.panel.score import DIMENSIONS
+from tests.support.briefs import brief
+from tests.support.models import ScriptedModels
 
 
 def panel_answer(schema_name, prompt, findings):
@@ -54,4 +60,74 @@ def _no_duplicates(prompt, findings):
 def _prose(prompt, findings):
     rows = [{"row": row, "plain": f"Put simply, {row}.", "unsettled": "", "revisit": ""} for row in listed(prompt)]
     texts = {"summary": "The panel has reviewed this.", "plain_summary": "Please decide each row."}
-    return texts | {"codebase_context": "", "rows": rows, "escalations": [], "alternative": "", "observations": []}
+    asked = re.search(r"`escalations`: one entry for each of ([^.]+)", prompt)
+    fields = [name for name in Choice.model_fields if name != "row"]
+    choices = (
+        [{"row": row} | {name: f"The {name}." for name in fields} for row in asked[1].split(", ")] if asked else []
+    )
+    return texts | {"codebase_context": "", "rows": rows, "escalations": choices, "alternative": "", "observations": []}
+
+
+class Script:
+    """A debate in which only what a test cares about is spelled out. Findings are named by their titles.
+
+    `raises` is {voice: [finding]}. `votes` is {voice: {title: "CATEGORY" or "PRIORITY severity"}}, and AGREE where it
+    is silent. `revises` is {voice: {title: change}}. `first` and `second` are {voice: fields} to lay over a round's
+    answer. `instead` is {(step, voice): answer}, where the answer may be an exception.
+    """
+
+    def __init__(self, raises=(), *, merges=(), votes=(), revises=(), first=(), second=(), instead=(), window=200_000):
+        self.raises, self.merges, self.votes, self.revises = dict(raises), merges, dict(votes), dict(revises)
+        self.first, self.second, self.instead = dict(first), dict(second), dict(instead)
+        self.models = ScriptedModels(self.answer, window)
+
+    def run(self, **overrides):
+        return asyncio.run(run(brief(**overrides), Engine(self.models)))
+
+    def requests(self, step, voice=None):
+        return [sent for by, _, sent in self.models.requests if step_of(sent) == step and voice in (None, by)]
+
+    def answer(self, voice, request):
+        step, labels = step_of(request), {title: label for label, title in listed(request.prompt).items()}
+        if (step, voice) in self.instead:
+            if isinstance(answer := self.instead[step, voice], Exception):
+                raise answer
+            return answer(labels) if callable(answer) else answer
+        if step == "merge":
+            return {"groups": [{"findings": [int(labels[title]) for title in group]} for group in self.merges]}
+        if step == "synthesis":
+            return _prose(request.prompt, ())
+        own = review(*self.raises.get(voice, ())) | self.first.get(voice, {})
+        if step == "review":
+            return own
+        return own | {"findings": []} | self._ballot(voice, labels) | self.second.get(voice, {})
+
+    def _ballot(self, voice, labels):
+        votes = []
+        for title, label in labels.items():
+            category, _, severity = self.votes.get(voice, {}).get(title, "AGREE").partition(" ")
+            votes.append({"finding": label, "category": category, "severity": severity, "reason": f"Says {voice}."})
+        changes = self.revises.get(voice, {}).items()
+        revisions = [{"finding": labels[title], "change": to, "reason": "I looked again."} for title, to in changes]
+        return {"votes": votes, "revisions": revisions}
+
+
+def step_of(request):
+    by_round = "examine" if "This is Round 2" in request.prompt else "review"
+    return {"PanelMerge": "merge", "PanelSynthesis": "synthesis"}.get(request.schema.__name__, by_round)
+
+
+def section(outcome, title):
+    """The text of the section whose title starts so, a line for each block or row. None if there is no such section."""
+    for found in outcome.sections:
+        if found.title.startswith(title):
+            return "\n".join(line for block in found.blocks for line in _lines(block))
+    return None
+
+
+def _lines(block):
+    if block.kind == "table":
+        return [" | ".join(cells) for cells in (block.header, *block.rows)]
+    if block.kind == "bullets":
+        return block.items
+    return [f"{block.label}: {block.text}" if block.kind == "paragraph" and block.label else block.text]

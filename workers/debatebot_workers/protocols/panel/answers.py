@@ -7,7 +7,7 @@ on one that doesn't, a long sentence or a score of 7 must not cost a whole revie
 from enum import StrEnum
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from debatebot.core.record import Severity
 from debatebot_workers.protocols.panel.tally import Category
@@ -46,14 +46,19 @@ def _category(value: object) -> object:
     return _upper(value) if _upper(value) in list(Category) else Category.ABSTAIN
 
 
-def _mark(value: object) -> object:
-    return int(min(5, max(1, value)) + 0.5) if isinstance(value, int | float) else value
+def _shaped(pattern: str) -> Any:
+    return Field(json_schema_extra={"pattern": pattern})
 
 
 Text = Annotated[str, BeforeValidator(lambda text: text or ""), AfterValidator(str.strip)]
-Label = Annotated[Text, AfterValidator(str.upper), _chars(6)]
+Label = Annotated[Text, AfterValidator(str.upper), _shaped("^F[0-9]{1,3}$")]
+RowId = Annotated[Text, AfterValidator(str.upper), _shaped("^[CIN][0-9]{1,3}$")]
 Rating = Annotated[Severity, BeforeValidator(_lower)]
-Mark = Annotated[int, Field(json_schema_extra={"enum": [1, 2, 3, 4, 5]}), BeforeValidator(_mark)]
+Mark = Annotated[
+    float,
+    AfterValidator(lambda mark: int(min(5, max(1, mark)) + 0.5)),
+    WithJsonSchema({"type": "integer", "enum": [1, 2, 3, 4, 5]}),
+]
 
 
 class Answer(BaseModel):
@@ -80,7 +85,7 @@ class Cast(Answer):
     finding: Label
     reason: Annotated[Text, _chars(180)] = ""
     category: Annotated[Category, BeforeValidator(_category)]
-    severity: Annotated[str, Field(json_schema_extra={"enum": [*map(str, Severity)]}), BeforeValidator(_lower)] = ""
+    severity: Annotated[Text, AfterValidator(str.lower), Field(json_schema_extra={"enum": [*map(str, Severity)]})] = ""
 
 
 class Change(StrEnum):
@@ -117,7 +122,7 @@ class PanelReview(Answer):
     verdict: Annotated[Verdict, BeforeValidator(_upper)]
     verdict_reason: Annotated[Text, _chars(180)] = ""
     assumption: Annotated[Text, _chars(180)] = ""
-    assumption_finding: Label = ""
+    assumption_finding: Annotated[Text, AfterValidator(str.upper), _chars(4)] = ""
 
 
 class Duplicates(Answer):
@@ -130,14 +135,14 @@ class PanelMerge(Answer):
 
 
 class RowProse(Answer):
-    row: Label
+    row: RowId
     plain: Annotated[Text, _chars(160)] = ""
     unsettled: Annotated[Text, _chars(240)] = ""
     revisit: Annotated[Text, _chars(120)] = ""
 
 
 class Choice(Answer):
-    row: Label
+    row: RowId
     question: Annotated[Text, _chars(140)] = ""
     would_help: Annotated[Text, _chars(160)] = ""
     about: Annotated[Text, _chars(180)] = ""

@@ -9,7 +9,7 @@ from debatebot_workers.protocols.brief import Brief
 from debatebot_workers.protocols.panel.examination import SecondRound
 from debatebot_workers.protocols.panel.reviews import FirstRound
 from debatebot_workers.protocols.panel.score import Interval, overall, score
-from debatebot_workers.protocols.panel.tally import Category, Consensus, Tally
+from debatebot_workers.protocols.panel.tally import Consensus, Tally
 from debatebot_workers.protocols.panel.verdict import Verdict, challengers, decide
 
 
@@ -108,9 +108,8 @@ class Debate:
 
     @property
     def value(self) -> str:
-        """Agreeing and abstaining change nothing; any other vote adds to the record."""
         if self.gating_changed or self.verdict is not self.first_verdict:
             return "HIGH"
         rescored = float(overall([stance.scores for stance in self.first.stances.values()])) != self.score.overall
-        said = {vote.category for tally in self.second.tallies for vote in tally.votes.values()}
-        return "MODERATE" if self.position_changes or rescored or said - {Category.AGREE, Category.ABSTAIN} else "LOW"
+        contested = any(tally.contested for tally in self.second.tallies)
+        return "MODERATE" if self.position_changes or rescored or contested else "LOW"

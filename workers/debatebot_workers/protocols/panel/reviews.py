@@ -74,7 +74,7 @@ def question(
 
 
 def stance(answer: PanelReview) -> Stance:
-    scores = answer.scores.model_dump()
+    scores = dict(answer.scores)
     return Stance(answer.verdict, scores, answer.verdict_reason, answer.assumption, answer.assumption_finding)
 
 

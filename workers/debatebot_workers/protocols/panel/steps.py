@@ -1,11 +1,12 @@
 """The debate from start to finish."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from debatebot.core.record import Finding, Outcome, Severity
 from debatebot_workers.engine import Engine, NoAnswer
 from debatebot_workers.protocols.brief import Brief
-from debatebot_workers.protocols.numbering import number_rows
+from debatebot_workers.protocols.numbering import Numbered, number_rows
 from debatebot_workers.protocols.panel import report
 from debatebot_workers.protocols.panel.debate import Debate
 from debatebot_workers.protocols.panel.details import details
@@ -15,6 +16,8 @@ from debatebot_workers.protocols.panel.reviews import review
 from debatebot_workers.protocols.panel.synthesis import NO_PROSE, plain_for, synthesize
 from debatebot_workers.protocols.panel.verdict import challengers
 from debatebot_workers.protocols.panel.voices import PANEL
+
+_MISSING = "The {}'s review is missing"
 
 
 async def run(brief: Brief, engine: Engine) -> Outcome:
@@ -37,7 +40,7 @@ async def run(brief: Brief, engine: Engine) -> Outcome:
     findings = [tally.finding for tally in standing]
     findings += _challenged_assumption(second.renamed(titles), names)
     findings += [_missing_review(voice, names[voice], cause) for voice, cause in first.lost.items()]
-    numbered = await number_rows(findings, brief, engine)
+    numbered, made_good = await _number(findings, [names[voice] for voice in first.reviews], brief, engine)
     row_ids = {tally.motion.label: row.id for tally, row in zip(standing, numbered.rows, strict=False)}
     debate = Debate(brief, names, first, second.renamed(titles | row_ids), numbered.table, row_ids)
 
@@ -54,10 +57,21 @@ async def run(brief: Brief, engine: Engine) -> Outcome:
         headline=report.headline(debate),
         summary=report.summary(debate, prose),
         sections=report.sections(debate, prose),
-        notes=(*report.notes(debate), *mishaps),
+        notes=(*report.notes(debate), *mishaps, *made_good),
         resolved=numbered.resolved,
         details=details(debate),
     )
+
+
+async def _number(
+    findings: Sequence[Finding], heard: Sequence[str], brief: Brief, engine: Engine
+) -> tuple[Numbered, list[str]]:
+    """An earlier row about a missing review ends, with a note, once that reviewer has been heard."""
+    titles = {_MISSING.format(name): name for name in heard}
+    ended = [row for row in brief.earlier.rows if row.title in titles and row.consensus is None]
+    earlier = replace(brief.earlier, rows=tuple(row for row in brief.earlier.rows if row not in ended))
+    numbered = await number_rows(findings, replace(brief, earlier=earlier), engine)
+    return numbered, [f"{row.id} is closed: this time the {titles[row.title]} gave a review." for row in ended]
 
 
 def _challenged_assumption(second: SecondRound, names: Mapping[str, str]) -> list[Finding]:
@@ -82,7 +96,7 @@ def _challenged_assumption(second: SecondRound, names: Mapping[str, str]) -> lis
 def _missing_review(voice: str, name: str, cause: str) -> Finding:
     return Finding(
         severity=Severity.IMPORTANT,
-        title=f"The {name}'s review is missing",
+        title=_MISSING.format(name),
         problem=cause,
         consequence="Whatever only this reviewer would have found is not in the table.",
         fix="Debate again, or have a person review it from this angle.",

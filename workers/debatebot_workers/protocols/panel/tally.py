@@ -117,6 +117,12 @@ class Tally:
         return bool(self.ratings) and (serious_split or len(self.cast(Category.ESCALATE)) >= 2)
 
     @property
+    def contested(self) -> bool:
+        """Whether any vote did more than accept the finding as it stood."""
+        rerated = any(vote.severity not in (None, self.motion.severity) for vote in self.votes.values())
+        return rerated or bool(self.cast(Category.COMPLEMENT, Category.CONTRADICT, Category.SCOPE, Category.ESCALATE))
+
+    @property
     def lead(self) -> str:
         standing = [author for author in self.motion.versions if author in self.ratings]
         return self.motion.lead_among(standing or self.motion.versions)

@@ -40,7 +40,7 @@ def _working(interval: Interval) -> str:
 
 
 def value(debate: Debate) -> list[Block]:
-    changes = [f"{debate.names[it.voice]} on “{it.about}”, {it.before} to {it.after}" for it in debate.position_changes]
+    changes = [f"{debate.names[it.voice]} on {it.about}: {it.before} to {it.after}" for it in debate.position_changes]
     insights = [
         f"{debate.names[voice]} {verb} {row.id}"
         for row, tally in debate.voted
