@@ -4,7 +4,6 @@ from debatebot.core.replies.decisions import FORMS
 from debatebot.core.replies.lines import Cursor, NotUnderstood, shown
 from debatebot.core.replies.words import (
     EXCEPT,
-    MENTION,
     OTHER_VERB,
     PLEASANTRY,
     ROWS,
@@ -17,7 +16,8 @@ from debatebot.core.replies.words import (
 _ENDS = rf"(?=`?(?: ?[^\w ']|$| (?:{EXCEPT}|because|since|to|if|unless|and|thanks|please|too)\b))"
 _ALL = r"all(?: of (?:them|these|those|it|the above)| (?:of )?(?:the |these |your )?(?:findings|rows|points|items))?"
 _TARGET = rf"(?::| with| to| on)? `?(?:{ROWS}|{_ALL}){_ENDS}"
-_LEAD = rf"(?:{PLEASANTRY}|{MENTION}|👎|(?:i|we)(?:'d|'ll|'m| do| would| will| also| fully| all)?\b|let's|so\b|and\b|[ ,.!:;(\[-])"
+_SPEAKER = r"(?:i|we)(?:'d|'ll|'m| do| would| will| also| fully| all)?\b"
+_LEAD = rf"(?:{PLEASANTRY}|👎|{_SPEAKER}|let's|so\b|and\b|[ ,.!:;(\[-])"
 _NOT_AT_START = pattern(rf"(?:{_LEAD}{{1,12}}+|.*?[.!] (?:(?:i|we) )?)({VERB}{_TARGET})(?![^.!]{{0,200}}\?)")
 _SLASH_NOT_AT_START = pattern(rf"{_LEAD}{{1,12}}+(/debate)\b")
 _OTHER_WORD = pattern(rf"(?:(?:i|we) )?({OTHER_VERB}|[a-z]{{4,11}}){_TARGET}")

@@ -22,7 +22,7 @@ _URL = pattern(r"https?://\S+")
 _REPORTS = pattern(
     r"\b(?:say|says|said|saying|wrote|writes?|typed?|types|typing|repl(?:y|ied|ying) with|posted|comment(?:ed)?|example"
     r"|e\.g|syntax|options?|either|could|would|should|can|suggest\w*|propos\w+|plan(?:ning)? to|going to"
-    r"|about to|asks?)\b"
+    r"|about to|asks?|will (?:send|post))\b"
 )
 _INTRODUCES = pattern(
     r"\b(?:decisions?|decided|verdicts?|calls?|answers?|responses?|reply|take|review|follows|here|critical|important"
@@ -31,13 +31,16 @@ _INTRODUCES = pattern(
 _UNFINISHED = pattern(
     r"\b(?:to|will|'ll|'d|might|may|must|just|simply|with|than|before|whether|that|they|you|who)$|\.\.\.$"
 )
+_HANDS_OVER = pattern(r"\b(?:said|says|wrote|type|write|reply with|not|don't)$")
+_RUNS_ON = pattern(r"(?!(?:i|we|will|let's|going|starting|working|on it|cc|https?)\b)(?-i:[a-z])")
 _OPENS_WITH_HEDGE = pattern(rf"\W*+(?:{EXCEPT}|(?:only |but )?(?:if|unless|provided|assuming)\b(?! you\b))")
 _DOUBTING_QUESTION = pattern(
     r"\b(?:critical|important|findings?|rows?|really|sure|why|right|should|agree|what about)\b"
 )
 # How a reason cites another row, as opposed to going on to decide it.
 _CITES = pattern(
-    r"\b(?:same (?:\w+ )?as|(?:duplicate|dupe?|part|subset) of|\w+ed (?:by|in|under)|see|duplicates|like) $"
+    r"\b(?:same (?:\w+ )?as|(?:duplicate|dupe?|part|subset) of|duplicates"
+    r"|(?:covered|handled|fixed|addressed|solved|caused) (?:by|in|under)) $"
 )
 _IS_CITED = pattern(r"(?:'s fix| (?:already )?(?:covers|handles|fixes|addresses|solves))\b")
 
@@ -51,6 +54,8 @@ def check_context(reply: Sequence[Said]) -> None:
     for before, said in pairwise(reply):
         if said.commands and not before.commands:
             _check_lead_in(before.line, said.line)
+        if before.commands and before.commands[-1] == AgreeAll() and not said.commands:
+            _check_run_on(before.line, said.line)
     if any(isinstance(command, AgreeAll) for command in commands):
         _check_no_stray_row(reply, commands)
     _check_talk(reply, commands)
@@ -67,11 +72,21 @@ def _check_lead_in(before: Line, line: Line) -> None:
     else:
         runs_on = not line.starts_block and not text.endswith((".", "!", "?")) and not NAMED_ROW.search(text)
         left_open = not line.starts_block and any(before.folded.count(mark) % 2 for mark in '"~')
-        governs = left_open or (runs_on and (doubtful or _UNFINISHED.search(text)))
+        asked_about = text.endswith("?") and line.folded.startswith(("`", '"'))
+        governs = (
+            left_open or asked_about or _HANDS_OVER.search(text) or (runs_on and (doubtful or _UNFINISHED.search(text)))
+        )
     if governs:
         raise NotUnderstood(
             f"After {shown(before.text)}, I can't tell whether you mean {shown(line.text)}. If so, send it by itself."
         )
+
+
+def _check_run_on(line: Line, after: Line) -> None:
+    """Refuses a sentence that was wrapped at a bad place: "agree all / traffic is internal"."""
+    is_one_sentence = line.folded.lower().endswith("all") and not after.starts_block and after.place is Place.BODY
+    if is_one_sentence and _RUNS_ON.match(after.folded) and not COURTESY.match(after.folded):
+        raise NotUnderstood(f"{shown(after.text)} seems to continue `agree all`. If you mean it, send it by itself.")
 
 
 def _check_no_stray_row(reply: Sequence[Said], commands: Sequence[Command]) -> None:

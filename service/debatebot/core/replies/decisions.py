@@ -43,6 +43,10 @@ _LONE_WORD = pattern(r"([\w']{3,12})(?: ?[.!:-]|$)")
 _OTHER_VERB = pattern(OTHER_VERB)
 _EXCEPT = pattern(rf"[ ,.;:-]{{0,3}}(\()?{EXCEPT}:?")
 _ANOTHER_EXCEPTION = pattern(rf"[ ,;.]{{1,3}}(?:and )?(?:{EXCEPT} )?(?={ROW})(?!{ROWS} ?[:-] ?{VERB})")
+_DESCRIBED_ROW = pattern(
+    r"^\d+$|\b(?:and|also|plus|nor|not|except|for|with) (?:the (?:[\w-]+ ){1,3}(?:ones?|findings?)"
+    r"|the (?:rest|others))\b"
+)
 _CLOSING_BRACKET = pattern(r" ?\)")
 _ISSUE = pattern(
     rf" ?(?:(?:to|into|in|-*>|=>|→|:|-) ?)?(?:issue )?[`<]?({REFERENCE})[`>]?(?= ?[^\w ']|$| because| and)"
@@ -140,6 +144,10 @@ def _take_exceptions(cursor: Cursor) -> tuple[Excepted, ...]:
             cursor.position -= len(after)
         reason = reasons.as_reason(words, f"agree all except {rows[0]}")
         _refuse_rows_in(words if reason is None else None, rows)
+        if words and (described := _DESCRIBED_ROW.search(fold(words))):
+            raise NotUnderstood(
+                f"Name every exception by its ID, not as {shown(described[0])}: `agree all except C2, I3`."
+            )
         exceptions |= {row: Excepted(row, reason) for row in rows}
         if not cursor.take(_ANOTHER_EXCEPTION):
             cursor.take(_CLOSING_BRACKET)

@@ -31,14 +31,16 @@ _NEXT_COMMAND = pattern(
 _QUESTION = pattern(
     r"\?(?![\w=&])|^\W*+(?:(?:why|what|how|who|where|when|which)(?:'s| (?:is|are|was|does|do|did|would"
     r"|should|can|about))"
-    r"(?:n't)?|why|(?:is|are|does|do|can|could|should|would|will)(?:n't)? (?:this|that|it|we|you|there|someone))\b"
+    r"(?:n't)?|why|do(?:n't)? (?:we|you)|(?:is|are|does|can|could|should|would|will)(?:n't)? "
+    r"(?:this|that|it|we|you|there|someone|(?-i:[A-Z][a-z]+)))\b"
 )
 _CODE = re.compile(r"`[^`]*+`")
 _FILLER = pattern(rf"{COURTESY.pattern}|{MENTION}|\b(?:cc|and)\b")
-_WORDS = re.compile(r"[^\W\d_]{2}|[^\W\d_]\W[^\W\d_]|[^\W\d_\x00-\x7f]|#\d")
+_WORDS = re.compile(r"[^\W\d_]{2}|[^\W\d_]\W{1,3}[^\W\d_]|[^\W\d_\x00-\x7f]|#\d")
 _PLACEHOLDER = pattern(
     r"\W*+(?:(?:(?:your|the|a|some|no|needs a|needs|insert) )?reasons?(?: (?:here|later|needed|to (?:follow|come)))?"
-    r"|needs? (?:an issue|a link)|tb[dac]|todo|later|pending|idk|dunno|hm+|no|nope|maybe|because|see (?:below|later)"
+    r"|needs? (?:an issue|a link)|n/a|tb[dac]|todo|later|pending|idk|dunno|hm+|no|nope|maybe|because"
+    r"|see (?:below|later)"
     rf"|the (?:[\w-]+ ){{1,3}}one|too|also|as well|{ROWS})\W*+$"
     r"|\W*+(?:(?:i|we)(?:'m|'re|'ll| am| are| will)? |will |still )*+"
     r"(?:not sure|unsure|undecided|(?:don't|do not) know|no idea|thinking|checking|looking into"
@@ -46,7 +48,17 @@ _PLACEHOLDER = pattern(
     r"|(?:explain|follow up|(?:add|give) (?:a|the) reason)\b.{0,20}\b(?:later|tomorrow|soon)|hold on"
     r"|hang on|let me (?!know)"
     r"|(?:check|look)(?: \w+){0,2} (?:later|tomorrow)|let's (?:discuss|talk)|needs? (?:to (?:think|check|discuss|ask)"
-    r"|more (?:time|thought|discussion|info))|never ?mind|you(?:'re| are) right|i agree\W*+$)"
+    r"|more (?:time|thought|discussion|info))|never ?mind|you(?:'re| are) right|don't (?:understand|get it|follow)"
+    r"|(?:not |don't |dis)?agreed?\W*+$|(?:(?:good|fair) (?:point|catch)\W++)?(?:(?:i|we)(?:'ll| will)|will) fix)"
+)
+_OPENS_WITH_CONDITION = pattern(
+    r"\W*+(?:but )?(?:only )?(?!once (?:an?|per)\b|depend|(?:pending|condition\w*) \w+ (?:is"
+    rf"|are)\b){CONDITION.pattern}"
+)
+_CONSEQUENCE = pattern(r",| then | (?:we|it|they)(?:'ll| can| will| just)")
+_AWAITS_CONSENT = pattern(
+    r"\b(?:if|unless|once|provided|assuming|as long as) (?:\S+ ){1,3}"
+    r"(?:agrees?|approves?|objects?|confirms?|signs? off|(?:is|are) (?:ok|okay|fine|happy))\b"
 )
 _REFERENCE = pattern(rf"[`<( ]*+({REFERENCE})[`>). ]*+")
 
@@ -81,8 +93,9 @@ def says_something(text: str) -> bool:
 
 def is_condition(text: str) -> bool:
     """True of "if legal agrees", and not of "if it fails, we retry"."""
-    folded = fold(text).lower().removeprefix("but ").removeprefix("only ")
-    return bool(CONDITION.match(folded)) and not re.search(r",| then | (?:we|it|they)(?:'ll| can| will| just)", folded)
+    folded = fold(text)
+    has_no_consequence = _OPENS_WITH_CONDITION.match(folded) and not _CONSEQUENCE.search(folded)
+    return bool(has_no_consequence or _AWAITS_CONSENT.search(folded))
 
 
 def as_reason(text: str | None, command: str) -> str | None:

@@ -6,12 +6,11 @@ from difflib import get_close_matches
 from debatebot.core.commands import Answer, Command, Keyword, Skip, Start
 from debatebot.core.replies import reasons
 from debatebot.core.replies.decisions import FORMS, starts_decision, take_closing, take_decisions
-from debatebot.core.replies.folding import fold
 from debatebot.core.replies.lines import Cursor, NotUnderstood, shown
 from debatebot.core.replies.words import COURTESY, OTHER_VERB, PLEASANTRY, ROW, VERB, VERBS, misspelling_of, pattern
 
 _SLASH = pattern(r"/debate(?![\w/-]|\.\w)`?[:,]? ?")
-_MISTYPED_SLASH = pattern(r"(?:/ ?|\\)([a-z]{5,9})(?:-\w+)?(?![\w/]|\.\w)")
+_MISTYPED_SLASH = pattern(r"(?:/ ?|\\(?=debate))([a-z]{5,9})(?:-\w+)?(?![\w/]|\.\w)")
 _WORD = pattern(r"[-`\"'(<\[/ ]*+([^\W_]++(?:-[^\W_]++)*+)[`\"')>\]]?")
 _NOTHING_MORE = pattern(rf"(?:{PLEASANTRY}|(?:again|now|this|it)\b|[ .,!])*+$")
 _ONLY_COURTESY = pattern(rf"(?:{PLEASANTRY}|[ .,!?])*+$")
@@ -21,7 +20,7 @@ _ABOUT_THE_COMMAND = pattern(
     r"(?:is|was|isn't|does|doesn't|did|didn't|has|will|won't|would|can|can't|seems|works|failed|starts|costs|command)\b"
     r"[^?]*+$"
 )
-_PUNCTUATION = pattern(r"[ :,.-]*+")
+_PUNCTUATION = pattern(r"(?:[ :,.]|-++(?![a-z]))*+")
 _USAGE = {
     **{keyword.value: f"/debate {keyword}" for keyword in Keyword},
     "skip": "/debate skip: reason",
@@ -36,7 +35,7 @@ _SYNONYMS = {
     **dict.fromkeys(("disagree", "lgtm", "resolve", "done"), "agree"),
 }
 # One slip from a word of ours, yet likelier to begin a focus.
-_ORDINARY_WORDS = {"ship", "slip", "skin", "held", "heap", "refer", "panels", "pane", "answers", "overrides"}
+_ORDINARY_WORDS = {"ship", "slip", "skin", "held", "heap", "refer", "panels", "pane", "answers", "overrides", "states"}
 
 
 def take_slash(cursor: Cursor, protocols: Collection[str]) -> list[Command] | None:
@@ -119,13 +118,19 @@ def _refuse_near_miss(word: str, cursor: Cursor, protocols: Collection[str], sta
         meant = rest[1].lower() if rest and rest[1].lower() in usage else None
     if not meant and stands_alone:
         meant = _SYNONYMS.get(word)
+    if not meant:  # "counsel"
+        meant = next((each for each in protocols if _outline(each) == _outline(word)), None)
     if not meant and word not in _ORDINARY_WORDS and len(word) < 20:
-        meant = next(iter(get_close_matches(fold(word), usage, n=1, cutoff=0.75 if stands_alone else 0.85)), None)
+        meant = next(iter(get_close_matches(word, usage, n=1, cutoff=0.75 if stands_alone else 0.85)), None)
     if meant:
         raise NotUnderstood(
             f"{shown(cursor.line.text)} is not a command. Did you mean `{usage[meant]}`? "
             f"To start a debate on those words, write {_as_focus(cursor, start)}."
         )
+
+
+def _outline(word: str) -> tuple[str, str, int]:
+    return word[:3], word[-1:], len(word)
 
 
 def _as_focus(cursor: Cursor, start: int) -> str:

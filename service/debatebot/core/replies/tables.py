@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 
 from debatebot.core.replies.folding import fold
 from debatebot.core.replies.lines import Line, NotUnderstood, Place, shown
-from debatebot.core.replies.words import EMOJI, ROW, ROWS, VERB, pattern
+from debatebot.core.replies.words import EMOJI, ROW, ROWS, VERB, hedge_in, pattern
 
 _PIPE = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"[\s|:-]+")
 _ROW_CELL = pattern(rf"\W*+({ROWS})(?:[^\w?]|\bescalated\b|\be\d+\b)*+")
 _NAMES_A_ROW = pattern(rf"\b{ROW}")
-_UNDECIDED = pattern(r"\W*+(?:(?:undecided|pending|open|tbd|todo|none|n/a|needs a decision)\W*+)?")
+_UNDECIDED = pattern(r"\W*+(?:(?:undecided|pending|open|tbd|todo|none|needs an? (?:decision|reason|issue))\W*+)?")
 _VERB = pattern(rf"(?:{EMOJI}|[ `])*+{VERB}")
 _EMOJI = pattern(rf"(?:{EMOJI}| )*+")
+_RECORDED = pattern(rf"({VERB}) ?\((.*)\)")
 _ID_TITLES = ("id", "row", "#", "item", "finding")
 _RESPONSE_TITLES = ("response", "reason", "rationale", "comment", "comments", "note", "notes", "why")
 
@@ -80,6 +81,7 @@ def _as_line(line: Line, cells: list[str], columns: _Columns) -> Line:
     cells = [*cells[: columns.count - 1], " | ".join(cells[columns.count - 1 :]), *[""] * columns.count]
     decision = cells[columns.decision]
     response = "" if columns.response is None else cells[columns.response]
+    response = response.removesuffix(": needs an issue")
     if _UNDECIDED.fullmatch(response) and "?" not in fold(response) and "👎" not in fold(response):
         response = ""
     row = _ROW_CELL.fullmatch(fold(cells[columns.row]))
@@ -93,4 +95,6 @@ def _as_line(line: Line, cells: list[str], columns: _Columns) -> Line:
             f"{shown(cells[columns.row])} is not a row ID. Put only the ID, such as `C1`, in that cell."
         )
     decision = _EMOJI.sub("", decision, count=1)
+    if columns.count >= _RECORD.count and (recorded := _RECORDED.fullmatch(decision)) and not hedge_in(recorded[2]):
+        decision = recorded[1]  # our own table names who decided, and a name is not a reason
     return _rewritten(line, f"{row[1]}: {decision}" + (f": {response}" if response else ""), Place.TABLE)

@@ -28,7 +28,7 @@ EMOJI = "[\u2600-\u260f\u2611-\u27bf\u2b50\ufe0f\u200d\U0001f000-\U0001f44d\U000
 
 _CONDITION = (
     r"if|iff|unless|provided|providing|assuming|as long as|so long as|as soon as|subject to|pending|contingent"
-    r"|conditional(?:ly)?|conditions?|depend(?:s|ing|ent)|once|until|till|only (?:when|after)"
+    r"|conditional(?:ly)?|conditions?|depend(?:s|ing|ent)|once|until|till|in case|only (?:when|after)"
 )
 _RESERVATION = (
     r"ex?c?cept\w*|exept|exclud\w+|apart from|aside from|other than|besides|save for|barring|minus|caveats?"
@@ -42,18 +42,21 @@ _DOUBT = (
     r"|retract\w*|withdraw\w*|undo|cancel|take (?:that|it) back|second thoughts?|changed my mind|still|instead|hm+"
     r"|i (?:think|guess|suppose)|in (?:principle|theory)|for now|false positive|sign(?:s|ed)?[ -]?off"
     r"|needs? (?:more|to)"
-    r"|let me (?:check|think|ask|confirm)|the rest|leave|leaving|skip|overkill|overrid\w+|reject\w*|defer\w*"
+    r"|let me (?:check|think|ask|confirm)|the rest|others|discuss(?:ion)?|ignore|leave|leaving|skip"
+    r"|overkill|overrid\w+|reject\w*|defer\w*"
     r"|the (?:[\w-]+ ){1,3}ones?|(?:this|that) one|sauf|mais|aber|außer|excepto|pero|salvo"
 )
 _COURTESY = (
     r"(?:many |big )?(?:thanks|thank you|thx|ty|tks|cheers|merci|danke|gracias)(?: (?:a lot|so much|very much|again))?"
     r"(?: (?:all|everyone|everybody|team|folks|guys|bot|debatebot))?"
     r"(?: for (?:this|that|(?:the|your) (?:\w+ )?(?:review|feedback|help|analysis|findings|catch)))?"
-    r"|(?:much )?appreciated|appreciate it|please|pls|lgtm|sgtm|ok(?:ay)?|yes|yep|yeah|sure|done|great|perfect|cool"
+    r"|(?:much )?appreciated|appreciate it|please|pls|lgtm|sgtm|ok(?:ay)?|yes|yep|yeah|sure|done|perfect|cool"
     r"|(?:good|great|nice|fair|excellent|solid) (?:catch(?:es)?|points?|work|job|review|stuff|calls?|finds?|findings)"
-    r"|nice|fair enough|well done|(?:looks|sounds|all) (?:good|great|fine)(?: to me)?|makes sense|(?:let's )?ship it"
+    r"|great|nice|fair enough|well done|(?:looks|sounds|all) (?:good|great|fine)(?: to me)?|makes sense"
+    r"|(?:let's )?ship it"
     r"|let's go|(?:this|that) (?:was|is) (?:very |really )?(?:useful|helpful|great)|(?:very|really) (?:useful|helpful)"
-    r"|no (?:objections?|concerns|problem|worries)|(?:best|kind) regards|regards|best|hi|hello|hey|will (?:do|fix)"
+    r"|no (?:further |other |more )?(?:objections?|concerns|comments|questions|notes|problem|worries)"
+    r"|(?:best|kind) regards|regards|best|hi|hello|hey|will (?:do|fix)"
     r"|let me know if you (?:need anything(?: else)?|have (?:any )?questions)|can't wait"
     r"|sent from my \w+(?: \w+)?|get outlook for \w+"
 )
