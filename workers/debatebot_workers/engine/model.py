@@ -9,6 +9,8 @@ from pydantic import BaseModel
 
 from debatebot.core.base import DebatebotError, Frozen
 
+Stop = Literal["complete", "truncated", "refused"]
+
 
 class Tier(StrEnum):
     FAST = "fast"
@@ -35,7 +37,7 @@ class Request:
 
 class Completion(Frozen):
     text: str
-    stop: Literal["complete", "truncated", "refused"]
+    stop: Stop
     input_tokens: int = 0  # cached or not
     output_tokens: int = 0
     dollars: float | None = None  # None when the model has no known price

@@ -1,0 +1,74 @@
+"""Which model serves each tier and voice, from the settings alone."""
+
+from dataclasses import dataclass
+
+from debatebot.core.toml import BadConfig
+from debatebot.settings import Settings
+from debatebot_workers.engine.model import Tier
+
+OPENAI = "openai:"  # with no name after it: the one model that the server lists
+
+_CLAUDE_DEFAULTS = {Tier.FAST: "claude-haiku-5-5", Tier.STANDARD: "claude-sonnet-5-6", Tier.DEEP: "claude-opus-5-6"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    tiers: dict[Tier, str]
+    voices: dict[str, str]
+
+    @property
+    def claude_models(self) -> set[str]:
+        return {*self.tiers.values(), *self.voices.values()} - self.openai_models
+
+    @property
+    def openai_models(self) -> set[str]:
+        return {name for name in (*self.tiers.values(), *self.voices.values()) if name.startswith(OPENAI)}
+
+
+def is_configured(settings: Settings) -> bool:
+    """Whether the operator has asked for any model. `check_models` says whether they have asked properly."""
+    return bool(settings.anthropic_api_key or settings.openai_base_url or _named(settings))
+
+
+def check_models(settings: Settings) -> None:
+    """Raises a DebatebotError that says what to set. Uses no network."""
+    if not is_configured(settings):
+        raise BadConfig(
+            "No model is configured. Set ANTHROPIC_API_KEY to use Claude, or OPENAI_BASE_URL to use an "
+            "OpenAI-compatible server, such as http://127.0.0.1:8080/v1."
+        )
+    for setting, name in _named(settings).items():
+        if fault := _fault(name, settings):
+            raise BadConfig(f'{setting} is "{name}", {fault}')
+    if not (settings.anthropic_api_key or settings.openai_base_url):
+        raise BadConfig("The models have no provider. Set ANTHROPIC_API_KEY or OPENAI_BASE_URL.")
+    for variable, key in ("ANTHROPIC_API_KEY", settings.anthropic_api_key), ("OPENAI_API_KEY", settings.openai_api_key):
+        if key and not (key.get_secret_value().isascii() and key.get_secret_value().isprintable()):
+            raise BadConfig(f"{variable} holds a character that no key has, such as a curly quote. Paste it again.")
+
+
+def choose(settings: Settings) -> Choice:
+    config = settings.config.models
+    given = {Tier.FAST: config.fast, Tier.STANDARD: config.standard, Tier.DEEP: config.deep}
+    served = config.standard or config.deep or config.fast or OPENAI
+    tiers = {tier: given[tier] or (_CLAUDE_DEFAULTS[tier] if settings.anthropic_api_key else served) for tier in Tier}
+    voices = {voice: tiers[Tier(name)] if name in given else name for voice, name in config.voices.items()}
+    return Choice(tiers, voices)
+
+
+def _named(settings: Settings) -> dict[str, str]:
+    """The models that the config names, by setting."""
+    config = settings.config.models
+    tiers = {f"models.{tier}": name for tier in Tier if (name := getattr(config, tier))}
+    return tiers | {f"models.voices.{voice}": name for voice, name in config.voices.items() if name not in list(Tier)}
+
+
+def _fault(name: str, settings: Settings) -> str | None:
+    if name.startswith(OPENAI):
+        return None if settings.openai_base_url else "so set OPENAI_BASE_URL to its server, such as https://HOST/v1."
+    if name.startswith("claude-") or (name and settings.anthropic_base_url):  # a gateway has names of its own
+        return None if settings.anthropic_api_key else "so set ANTHROPIC_API_KEY."
+    return (
+        f'which names no model. Write a Claude ID such as "{_CLAUDE_DEFAULTS[Tier.STANDARD]}", "{OPENAI}{name}" for '
+        "a model at OPENAI_BASE_URL or, for a voice, one of the tiers: fast, standard, deep."
+    )

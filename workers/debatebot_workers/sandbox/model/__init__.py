@@ -1,0 +1,27 @@
+"""A stand-in model server that speaks Anthropic's Messages API and OpenAI's chat completions."""
+
+from debatebot_workers.sandbox.model.calls import (
+    Call,
+    CutOff,
+    HttpError,
+    Overloaded,
+    Refusal,
+    Reply,
+    StreamCut,
+    ThinkingOnly,
+    Usage,
+)
+from debatebot_workers.sandbox.model.stand_in import ModelStandIn
+
+__all__ = [
+    "Call",
+    "CutOff",
+    "HttpError",
+    "ModelStandIn",
+    "Overloaded",
+    "Refusal",
+    "Reply",
+    "StreamCut",
+    "ThinkingOnly",
+    "Usage",
+]

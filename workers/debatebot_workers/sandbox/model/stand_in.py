@@ -1,0 +1,125 @@
+"""The server: routes, pace and the record of calls."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from urllib.parse import urlsplit
+
+from debatebot_workers.sandbox.model import chat, messages
+from debatebot_workers.sandbox.model.cache import PromptCache
+from debatebot_workers.sandbox.model.calls import (
+    Answer,
+    Call,
+    CutOff,
+    HttpError,
+    Json,
+    Overloaded,
+    Reply,
+    StreamCut,
+    ThinkingOnly,
+    text_of,
+    tokens_in,
+)
+from debatebot_workers.sandbox.server import HangUp, HttpRequest, HttpResponse, StandIn, json_response
+
+
+class ModelStandIn(StandIn):
+    """Set ANTHROPIC_BASE_URL to `url`, with any key, or OPENAI_BASE_URL to `url` + "/v1".
+
+    An answer begins `first_token_seconds` after its request, and ends `seconds` after it.
+    """
+
+    def __init__(
+        self, answer: Callable[[Call], Reply], *, first_token_seconds: float = 0.0, seconds: float = 0.0
+    ) -> None:
+        self.answer = answer
+        self.calls: list[Call] = []  # every valid request, in order of arrival, however it was answered
+        self.models = ["stand-in"]  # what /v1/models lists
+        self.context_window = 200_000
+        self._first_token_seconds = first_token_seconds
+        self._seconds = seconds
+        self._cache = PromptCache()
+
+    def respond(self, request: HttpRequest) -> HttpResponse:
+        match request.method, urlsplit(request.path).path:
+            case "POST", "/v1/messages":
+                return self._messages(json.loads(request.body), request.headers)
+            case "POST", "/v1/chat/completions":
+                return self._chat(json.loads(request.body))
+            case "GET", "/v1/models":
+                models = [{"id": name, "object": "model", "max_model_len": self.context_window} for name in self.models]
+                return json_response({"object": "list", "data": models})
+        return _failure(HttpError(404, "Not found"), chat.error_body)
+
+    def _messages(self, body: Json, headers: dict[str, str]) -> HttpResponse:
+        if not (headers.get("x-api-key") or headers.get("authorization")):
+            return _failure(HttpError(401, "An API key is required."), messages.error_body)
+        if objection := next(messages.objections(body), None):
+            return _failure(HttpError(400, objection), messages.error_body)
+        call = messages.read_call(body)
+        if (size := _size(call)) > self.context_window:
+            too_long = f"prompt is too long: {size} tokens > {self.context_window} maximum"
+            return _failure(HttpError(400, too_long), messages.error_body)
+        usage, make_readable = self._cache.charge(body)
+        reply = self._ask(call)
+        if isinstance(reply, HttpError):
+            return _failure(reply, messages.error_body)
+        call.usage = usage
+        self._begin(call, reply)
+        make_readable()
+        if body.get("stream"):
+            return self._streamed(messages.events(call, reply), reply)
+        return self._whole(messages.whole(call, reply), reply)
+
+    def _chat(self, body: Json) -> HttpResponse:
+        call = chat.read_call(body)
+        if (size := _size(call) + call.max_tokens) > self.context_window:
+            too_long = f"This model's maximum context length is {self.context_window} tokens. You requested {size}."
+            return _failure(HttpError(400, too_long), chat.error_body)
+        reply = self._ask(call)
+        if isinstance(reply, HttpError):
+            return _failure(reply, chat.error_body)
+        call.usage.input_tokens = _size(call)
+        self._begin(call, reply)
+        if body.get("stream"):
+            with_usage = body.get("stream_options", {}).get("include_usage", False)
+            return self._streamed(chat.events(call, reply, with_usage=with_usage), reply)
+        return self._whole(chat.whole(call, reply), reply)
+
+    def _ask(self, call: Call) -> Reply:
+        self.calls.append(call)
+        return self.answer(call)
+
+    def _begin(self, call: Call, answer: Answer) -> None:
+        ran_out = isinstance(answer, ThinkingOnly | CutOff)
+        call.usage.output_tokens = call.max_tokens if ran_out else tokens_in(text_of(answer))
+        time.sleep(self._first_token_seconds)
+
+    def _write(self) -> None:
+        time.sleep(max(0.0, self._seconds - self._first_token_seconds))
+
+    def _streamed(self, events: Iterator[bytes], answer: Answer) -> HttpResponse:
+        def paced() -> Iterator[bytes]:
+            *most, last = events
+            yield from most
+            self._write()
+            yield last
+            if answer == StreamCut():
+                raise HangUp
+
+        return HttpResponse(200, paced(), {"Content-Type": "text/event-stream"})
+
+    def _whole(self, body: Json, answer: Answer) -> HttpResponse:
+        self._write()
+        if isinstance(answer, StreamCut | Overloaded):
+            raise HangUp
+        return json_response(body)
+
+
+def _size(call: Call) -> int:
+    return tokens_in(call.system + call.shared + call.prompt)
+
+
+def _failure(error: HttpError, body_of: Callable[[HttpError], Json]) -> HttpResponse:
+    headers = {} if error.retry_after is None else {"Retry-After": f"{error.retry_after:g}"}
+    return json_response(body_of(error), error.status, headers)
