@@ -1,0 +1,243 @@
+"""What Linear answers to our queries, and the same in our own terms."""
+
+from collections.abc import Callable
+from typing import Generic, Literal, TypeVar
+
+from pydantic import AwareDatetime
+
+from debatebot.core.subject import Comment, IssueLink, Person, Subject, SubjectRef
+from debatebot.trackers.base import Member, TrackerError, WorkflowState
+from debatebot.trackers.linear.shapes import TRACKER, Shape
+
+T = TypeVar("T")
+
+_NOBODY = Person(id="linear", name="Linear", is_bot=True)
+_PHASES: dict[str, Literal["waiting", "started", "done", "cancelled"]] = {
+    "triage": "waiting",
+    "backlog": "waiting",
+    "unstarted": "waiting",
+    "started": "started",
+    "completed": "done",
+    "canceled": "cancelled",
+    "duplicate": "cancelled",
+}
+
+
+class Identified(Shape):
+    id: str
+
+
+class Named(Shape):
+    name: str
+
+
+class PageInfo(Shape):
+    has_next_page: bool
+    end_cursor: str | None
+
+
+class Page(Shape, Generic[T]):
+    nodes: list[T]
+    page_info: PageInfo
+
+    def with_the_rest(self, page_after: Callable[[str], "Page[T]"]) -> list[T]:
+        nodes, page, cursors = list(self.nodes), self, set()
+        while page.page_info.has_next_page:
+            cursor = page.page_info.end_cursor
+            if cursor is None or cursor in cursors:
+                raise TrackerError("Linear promised another page and gave no way to reach it.")
+            cursors.add(cursor)
+            page = page_after(cursor)
+            nodes += page.nodes
+        return nodes
+
+
+class Paged(Shape, Generic[T]):
+    page: Page[T]
+
+
+class OfIssue(Shape, Generic[T]):
+    issue: T
+
+
+class Result(Shape, Generic[T]):
+    success: Literal[True]
+    entity: T
+
+
+class Written(Shape, Generic[T]):
+    result: Result[T]
+
+
+class User(Shape):
+    id: str
+    name: str
+    display_name: str
+    email: str
+    active: bool
+    guest: bool
+    app: bool
+
+    def person(self) -> Person:
+        return Person(id=self.id, name=self.name, is_bot=self.app)
+
+    def member(self) -> Member | None:
+        if not self.active or self.guest or self.app:
+            return None
+        return Member(handles=(self.id, self.display_name, self.email))
+
+
+class OfUser(Shape):
+    user: User
+
+
+class ExternalUser(Shape):
+    id: str
+    name: str
+
+
+class Bot(Shape):
+    id: str | None
+    name: str | None
+    type: str
+
+    def person(self) -> Person:
+        return Person(id=self.id or self.type, name=self.name or self.type, is_bot=True)
+
+
+class CommentNode(Shape):
+    id: str
+    body: str
+    url: str
+    created_at: AwareDatetime
+    edited_at: AwareDatetime | None
+    archived_at: AwareDatetime | None
+    parent_id: str | None
+    user: User | None
+    external_user: ExternalUser | None
+    bot_actor: Bot | None
+
+    def comment(self) -> Comment:
+        return Comment(
+            id=self.id,
+            author=self._author(),
+            body=self.body,
+            created_at=self.created_at,
+            edited_at=self.edited_at,
+            url=self.url,
+            thread_id=self.parent_id,
+        )
+
+    def _author(self) -> Person:
+        if self.external_user:  # the integration that carried their words may be named too
+            return Person(id=self.external_user.id, name=self.external_user.name)
+        if self.bot_actor:
+            return self.bot_actor.person()
+        return self.user.person() if self.user else _NOBODY
+
+
+class Authored(Shape):
+    user: Identified | None
+
+
+class Authorship(Shape):
+    viewer: Identified
+    comment: Authored
+
+
+class HistoryEntry(Shape):
+    created_at: AwareDatetime
+    added_labels: list[Named] | None
+    actor: User | None
+    bot_actor: Bot | None
+
+    def person(self) -> Person:
+        author = self.bot_actor or self.actor
+        return author.person() if author else _NOBODY
+
+
+class Label(Shape):
+    id: str
+    name: str
+    is_group: bool
+    team: Identified | None
+
+
+class Attachment(Shape):
+    url: str
+
+
+class State(Shape):
+    id: str
+    name: str
+    type: str
+    position: float
+
+    def workflow_state(self) -> WorkflowState:
+        # A type that Linear adds later is held like work in progress, so it is no way round the gate.
+        return WorkflowState(id=self.id, name=self.name, phase=_PHASES.get(self.type, "started"))
+
+
+class Issue(Shape):
+    id: str
+    identifier: str
+    title: str
+    description: str | None
+    url: str
+    trashed: bool | None
+    creator: User | None
+
+    def subject(self) -> Subject:
+        return Subject(
+            ref=SubjectRef(tracker=TRACKER, id=self.id),
+            kind="issue",
+            name=self.identifier,
+            title=self.title,
+            description=self.description or "",
+            url=self.url,
+            author=self.creator.person() if self.creator else None,
+        )
+
+    def link(self) -> IssueLink:
+        return IssueLink(name=self.identifier, url=self.url)
+
+
+class TeamName(Shape):
+    key: str
+    name: str
+
+
+class Thread(Issue):
+    updated_at: AwareDatetime
+    parent: Issue | None
+    state: State
+    team: TeamName
+    project: Named | None
+    labels: Page[Label]
+    attachments: Page[Attachment]
+    comments: Page[CommentNode]
+
+
+class TeamStates(Shape):
+    id: str
+    states: Page[State]
+
+
+class Workflow(Shape):
+    project: Identified | None
+    team: TeamStates
+
+    def first_state(self, *types: str) -> State | None:
+        """The first state of the first of these types that the team has."""
+        states = [state for state in self.team.states.nodes if state.type in types]
+        return min(states, key=lambda state: (types.index(state.type), state.position), default=None)
+
+
+class LabelledIssue(Shape):
+    team: Identified
+    labels: Page[Label]
+
+
+class Labelling(Shape):
+    issue: LabelledIssue
+    named: Page[Label]

@@ -1,0 +1,70 @@
+"""Every GraphQL document that we send. Aliases give like answers one shape."""
+
+_MORE = "pageInfo { hasNextPage endCursor }"
+_USER = "id name displayName email active guest app"
+_STATE = "id name type position"
+_LABEL = "id name isGroup team { id }"
+_AUTHORS = "externalUser { id name } botActor { id name type }"
+_COMMENT = f"id body url createdAt editedAt archivedAt parentId user {{ {_USER} }} {_AUTHORS}"
+_SUBJECT = f"id identifier title description url trashed creator {{ {_USER} }}"
+
+
+def _page(field: str, fields: str, size: int, after: str = "") -> str:
+    return f"{field}(first: {size} {after}) {{ nodes {{ {fields} }} {_MORE} }}"
+
+
+def _issue_page(field: str, fields: str, size: int) -> str:
+    page = _page(field, fields, size, "after: $after")
+    return f"query($id: String!, $after: String) {{ issue(id: $id) {{ page: {page} }} }}"
+
+
+THREAD = f"""query($id: String!) {{ issue(id: $id) {{
+    {_SUBJECT} updatedAt
+    parent {{ {_SUBJECT} }}
+    state {{ {_STATE} }}
+    team {{ key name }}
+    project {{ name }}
+    {_page("labels", _LABEL, 50)}
+    {_page("attachments", "url", 50)}
+    {_page("comments", _COMMENT, 100)}
+}} }}"""
+COMMENTS = _issue_page("comments", _COMMENT, 100)
+LABELS = _issue_page("labels", _LABEL, 50)
+ATTACHMENTS = _issue_page("attachments", "url", 50)
+HISTORY = _issue_page(
+    "history", f"createdAt addedLabels {{ name }} actor {{ {_USER} }} botActor {{ id name type }}", 50
+)
+
+ISSUE = f"query($id: String!) {{ issue(id: $id) {{ {_SUBJECT} }} }}"
+USER = f"query($id: String!) {{ user(id: $id) {{ {_USER} }} }}"
+COMMENT_AUTHOR = "query($id: String!) { viewer { id } comment(id: $id) { user { id } } }"
+WORKFLOW = f"""query($id: String!) {{ issue(id: $id) {{
+    project {{ id }}
+    team {{ id states(first: 250) {{ nodes {{ {_STATE} }} {_MORE} }} }}
+}} }}"""
+
+_NAMED_LABELS = _page("issueLabels", _LABEL, 50, "filter: $filter, after: $after")
+NAMED_LABELS = f"query($filter: IssueLabelFilter, $after: String) {{ page: {_NAMED_LABELS} }}"
+LABELLING = f"""query($id: String!, $filter: IssueLabelFilter, $after: String) {{
+    issue(id: $id) {{ team {{ id }} {_page("labels", _LABEL, 50)} }}
+    named: {_NAMED_LABELS}
+}}"""
+
+CREATE_COMMENT = f"""mutation($input: CommentCreateInput!) {{
+    result: commentCreate(input: $input) {{ success entity: comment {{ {_COMMENT} }} }}
+}}"""
+UPDATE_COMMENT = f"""mutation($id: String!, $input: CommentUpdateInput!) {{
+    result: commentUpdate(id: $id, input: $input) {{ success entity: comment {{ {_COMMENT} }} }}
+}}"""
+CREATE_REACTION = """mutation($input: ReactionCreateInput!) {
+    result: reactionCreate(input: $input) { success entity: reaction { id } }
+}"""
+CREATE_LABEL = """mutation($input: IssueLabelCreateInput!) {
+    result: issueLabelCreate(input: $input) { success entity: issueLabel { id } }
+}"""
+CREATE_ISSUE = f"""mutation($input: IssueCreateInput!) {{
+    result: issueCreate(input: $input) {{ success entity: issue {{ {_SUBJECT} }} }}
+}}"""
+UPDATE_ISSUE = """mutation($id: String!, $input: IssueUpdateInput!) {
+    result: issueUpdate(id: $id, input: $input) { success entity: issue { id } }
+}"""

@@ -1,0 +1,175 @@
+"""Linear as a `Tracker`."""
+
+import contextlib
+import re
+from typing import TypeVar
+
+from debatebot.core.markdown import Dialect
+from debatebot.core.record import Severity
+from debatebot.core.subject import Comment, IssueLink, Person
+from debatebot.trackers.base import Member, NewIssue, Placement, Snapshot, TrackerError, WorkflowState
+from debatebot.trackers.linear import comments, labels, queries
+from debatebot.trackers.linear.answers import (
+    Attachment,
+    CommentNode,
+    HistoryEntry,
+    Identified,
+    Issue,
+    Label,
+    OfIssue,
+    OfUser,
+    Page,
+    Paged,
+    Thread,
+    User,
+    Workflow,
+    Written,
+)
+from debatebot.trackers.linear.api import IdTaken, LinearApi, NotFound
+from debatebot.trackers.linear.ids import client_ids
+from debatebot.trackers.linear.sign_in import ApiKey
+
+T = TypeVar("T")
+
+_IDENTIFIER = r"[A-Za-z0-9]{1,10}-[0-9]{1,9}"
+_ISSUE_URL = re.compile(rf"(?P<workspace>https?://[^/]+/[^/]+)/issue/(?P<identifier>{_IDENTIFIER})(?:[/?#].*)?")
+_PULL_REQUEST_URL = re.compile(r"(https?://[^/]+/[\w.-]+/[\w.-]+/pull/\d+)(?:[/?#].*)?")  # any host, for Enterprise
+_PRIORITIES = {Severity.CRITICAL: 1, Severity.IMPORTANT: 2, Severity.CONSIDER: 4, None: 0}  # urgent, high, low, none
+_LONGEST_TITLE = 255
+
+
+class LinearTracker:
+    """Cheap to make: it connects on first use. For one thread at a time."""
+
+    def __init__(self, api_url: str, api_key: str, comment_limit: int) -> None:
+        self.dialect = Dialect(folds="plus", limit=comment_limit)
+        self._api = LinearApi(api_url, ApiKey(api_key))
+        self._users: dict[str, User] = {}  # as the latest read found them, which saves a call for each reply
+
+    def read(self, subject_id: str) -> Snapshot | None:
+        try:
+            issue = self._api.ask(OfIssue[Thread], queries.THREAD, id=subject_id).issue
+            return None if issue.trashed else self._snapshot(issue)
+        except NotFound:
+            return None
+
+    def _snapshot(self, issue: Thread) -> Snapshot:
+        thread = self._all(OfIssue[Paged[CommentNode]], queries.COMMENTS, issue.id, issue.comments)
+        issue_labels = self._all(OfIssue[Paged[Label]], queries.LABELS, issue.id, issue.labels)
+        attachments = self._all(OfIssue[Paged[Attachment]], queries.ATTACHMENTS, issue.id, issue.attachments)
+        pull_requests = {match[1] for each in attachments if (match := _PULL_REQUEST_URL.fullmatch(each.url))}
+        by_id = {node.id: node.comment() for node in thread}  # pages can overlap while people write
+        self._users = {user.id: user for user in (issue.creator, *(node.user for node in thread)) if user}
+        return Snapshot(
+            subject=issue.subject(),
+            updated_at=issue.updated_at,
+            labels=tuple(sorted({label.name for label in issue_labels})),
+            comments=tuple(sorted(by_id.values(), key=lambda comment: (comment.created_at, comment.id))),
+            parent=issue.parent.subject() if issue.parent and not issue.parent.trashed else None,
+            state=issue.state.workflow_state(),
+            placement=Placement(
+                team=(issue.team.key, issue.team.name),
+                project=issue.project.name if issue.project else None,
+                pull_requests=tuple(sorted(pull_requests)),
+            ),
+        )
+
+    def _all(self, shape: type[OfIssue[Paged[T]]], query: str, issue_id: str, first: Page[T] | None = None) -> list[T]:
+        def page_after(cursor: str | None) -> Page[T]:
+            return self._api.ask(shape, query, id=issue_id, after=cursor).issue.page
+
+        return (first or page_after(None)).with_the_rest(page_after)
+
+    def member(self, snapshot: Snapshot, person: Person) -> Member | None:
+        if person.is_bot:
+            return None
+        try:
+            user = self._users.get(person.id) or self._api.ask(OfUser, queries.USER, id=person.id).user
+        except NotFound:  # someone writing from Slack or by e-mail
+            return None
+        return user.member()
+
+    def labeller(self, snapshot: Snapshot, label: str) -> Person | None:
+        if label.lower() not in map(str.lower, snapshot.labels):
+            return None
+        history = self._all(OfIssue[Paged[HistoryEntry]], queries.HISTORY, snapshot.subject.ref.id)
+        for entry in sorted(history, key=lambda entry: entry.created_at, reverse=True):
+            if any(added.name.lower() == label.lower() for added in entry.added_labels or ()):
+                return entry.person()
+        return snapshot.subject.author  # Linear counts an issue's first three minutes as part of creating it
+
+    def editor(self, snapshot: Snapshot, comment: Comment) -> Person | None:
+        return comment.author  # no one else can edit a comment
+
+    def put_comment(
+        self, snapshot: Snapshot, key: str, body: str, *, known_id: str | None = None, under: Comment | None = None
+    ) -> Comment:
+        return comments.put_comment(self._api, snapshot, key, body, known_id, under)
+
+    def react(self, snapshot: Snapshot, comment: Comment) -> None:
+        with contextlib.suppress(NotFound, IdTaken):
+            self._api.ask(Written[Identified], queries.CREATE_REACTION, input={"commentId": comment.id, "emoji": "+1"})
+
+    def change_labels(self, snapshot: Snapshot, add: frozenset[str], remove: frozenset[str]) -> None:
+        if add or remove:
+            labels.change_labels(self._api, snapshot.subject.ref.id, add, remove)
+
+    def move_back(self, snapshot: Snapshot, state_id: str | None) -> WorkflowState:
+        workflow = self._workflow(snapshot)
+        state = next((state for state in workflow.team.states.nodes if state.id == state_id), None)
+        if state is None or state.workflow_state().phase != "waiting":
+            state = workflow.first_state("backlog", "unstarted", "triage")
+        if state is None:
+            raise TrackerError(f"{snapshot.subject.name} can't be moved back: give its team a backlog state.")
+        self._api.ask(
+            Written[Identified], queries.UPDATE_ISSUE, id=snapshot.subject.ref.id, input={"stateId": state.id}
+        )
+        return state.workflow_state()
+
+    def _workflow(self, snapshot: Snapshot) -> Workflow:
+        return self._api.ask(OfIssue[Workflow], queries.WORKFLOW, id=snapshot.subject.ref.id).issue
+
+    def find_issue(self, snapshot: Snapshot, reference: str) -> IssueLink | None:
+        if url := _ISSUE_URL.fullmatch(reference):
+            # Another workspace's ENG-42 is not ours.
+            is_ours = snapshot.subject.url.lower().startswith(url["workspace"].lower() + "/")
+            return self._link(url["identifier"].upper()) if is_ours else None
+        return self._link(reference.upper()) if re.fullmatch(_IDENTIFIER, reference) else None
+
+    def _link(self, id_or_identifier: str) -> IssueLink | None:
+        try:
+            issue = self._api.ask(OfIssue[Issue], queries.ISSUE, id=id_or_identifier).issue
+        except NotFound:
+            return None
+        return None if issue.trashed else issue.link()
+
+    def file_issue(self, snapshot: Snapshot, key: str, issue: NewIssue) -> IssueLink:
+        fields = self._new_issue_fields(snapshot, issue)
+        ids = client_ids(snapshot.subject.ref.id, "issue", key)
+        for id_ in ids:
+            try:
+                return self._api.ask(
+                    Written[Issue], queries.CREATE_ISSUE, input=fields | {"id": id_}
+                ).result.entity.link()
+            except IdTaken:
+                if link := self._link(id_):
+                    return link
+        raise TrackerError(f"A follow-up to {snapshot.subject.name} was deleted {len(ids)} times, so it stays deleted.")
+
+    def _new_issue_fields(self, snapshot: Snapshot, issue: NewIssue) -> dict[str, object]:
+        workflow = self._workflow(snapshot)
+        state = workflow.first_state("unstarted" if issue.sub_issue else "backlog")
+        title = " ".join(issue.title.split())
+        fields = {
+            "teamId": workflow.team.id,
+            "title": title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…",
+            "description": issue.body,
+            "priority": _PRIORITIES[issue.severity],
+            "stateId": state.id if state else None,
+            "projectId": workflow.project.id if workflow.project else None,
+            "parentId": snapshot.subject.ref.id if issue.sub_issue else None,
+        }
+        return {name: value for name, value in fields.items() if value is not None}
+
+    def close(self) -> None:
+        self._api.close()

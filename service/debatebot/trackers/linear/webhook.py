@@ -1,0 +1,180 @@
+"""Linear's deliveries, from bytes to an event."""
+
+import hmac
+import json
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AwareDatetime, Field, ValidationError
+
+from debatebot.core.base import DebatebotError
+from debatebot.core.labels import is_gate_label, is_request_label, requested_protocol
+from debatebot.core.markdown import printable
+from debatebot.core.replies.hint import might_be_command
+from debatebot.core.subject import Person, SubjectRef
+from debatebot.trackers.base import BadPayload, BadSignature, Event, Ignored
+from debatebot.trackers.linear.shapes import TRACKER, Shape
+
+_Id = Annotated[str, Field(pattern=r"^[0-9A-Za-z-]{1,64}$")]
+_S = TypeVar("_S", bound=Shape)
+
+
+class _Envelope(Shape):
+    type: str
+    action: str = ""
+    webhook_timestamp: float  # milliseconds
+
+
+class _Actor(Shape):
+    id: str = ""
+    type: str = ""
+    name: str | None = None
+    service: str | None = None
+
+    def person(self) -> Person:
+        is_human = self.type.lower().endswith("user")  # a member, or someone writing from Slack or by e-mail
+        return Person(id=printable(self.id), name=printable(self.name or self.service or ""), is_bot=not is_human)
+
+
+class _Label(Shape):
+    id: str
+    name: str
+
+
+class _Issue(Shape):
+    id: _Id
+    description: str | None = None
+    labels: list[_Label] | None = None
+    updated_at: AwareDatetime | None = None
+
+
+class _Comment(Shape):
+    id: _Id
+    issue_id: _Id | None = None
+    body: str | None = None
+    updated_at: AwareDatetime | None = None
+
+
+class _Before(Shape):
+    """The old values of what changed. A field that is present has changed, even if it was null."""
+
+    label_ids: list[str] | None = None
+    state_id: _Id | None = None
+    title: Any = None
+    description: Any = None
+    trashed: Any = None
+    body: Any = None
+
+
+class _Change(Shape):
+    action: str
+    actor: _Actor | None = None
+    updated_from: _Before | None = None
+
+    @property
+    def changed(self) -> set[str]:
+        return self.updated_from.model_fields_set if self.updated_from else set()
+
+    @property
+    def person(self) -> Person | None:
+        return self.actor.person() if self.actor and self.actor.id else None
+
+
+class _IssueChange(_Change):
+    data: _Issue
+
+
+class _CommentChange(_Change):
+    data: _Comment
+
+
+class LinearWebhook:
+    def __init__(self, secret: str, max_age: timedelta) -> None:
+        if not secret:
+            raise DebatebotError("Linear's deliveries can't be verified without LINEAR_WEBHOOK_SECRET.")
+        self._secret = secret.encode()
+        self._max_age = max_age
+
+    def __call__(self, body: bytes, headers: Mapping[str, str]) -> Event | Ignored:
+        self._check_signature(body, headers.get("linear-signature", ""))
+        payload = _decode(body)
+        envelope = _read(_Envelope, payload)
+        self._check_age(envelope)
+        if envelope.type not in ("Issue", "Comment"):
+            return Ignored("not an issue or a comment")
+        if envelope.action not in ("create", "update", "remove"):
+            return Ignored("unknown action")
+        if envelope.type == "Issue":
+            return _issue_event(_read(_IssueChange, payload))
+        return _comment_event(_read(_CommentChange, payload))
+
+    def _check_signature(self, body: bytes, signature: str) -> None:
+        if not signature:
+            raise BadSignature("The Linear-Signature header is missing.")
+        expected = hmac.new(self._secret, body, "sha256").hexdigest()
+        if not (signature.isascii() and hmac.compare_digest(signature, expected)):
+            raise BadSignature("The Linear-Signature header doesn't match the body. Check LINEAR_WEBHOOK_SECRET.")
+
+    def _check_age(self, envelope: _Envelope) -> None:
+        # The body's timestamp is signed; the Linear-Timestamp header is not.
+        is_fresh = abs(time.time() - envelope.webhook_timestamp / 1000) <= self._max_age.total_seconds()
+        if not is_fresh:
+            raise BadSignature(f"The delivery's timestamp is more than {self._max_age} from this machine's clock.")
+
+
+def _decode(body: bytes) -> object:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        raise BadPayload("The body is not JSON.") from None
+
+
+def _read(shape: type[_S], payload: object) -> _S:
+    try:
+        return shape.model_validate(payload)
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"])) or "its top level"
+        raise BadPayload(f"The body is not a Linear delivery: {place} is missing or malformed.") from None
+
+
+def _issue_event(change: _IssueChange) -> Event | Ignored:
+    issue = change.data
+    is_labelled = any(is_request_label(label.name) or is_gate_label(label.name) for label in issue.labels or ())
+    might_ask = "needsdebate" in (issue.description or "").lower()
+    if change.action == "create" and not (is_labelled or might_ask):
+        return Ignored("no debate asked for")
+    if change.action == "update" and not change.changed:
+        return Ignored("nothing relevant changed")
+    return Event(
+        subject=SubjectRef(tracker=TRACKER, id=issue.id),
+        unprompted=is_labelled or might_ask,
+        actor=change.person,
+        at=issue.updated_at,
+        request_label=_added_request_label(change),
+        left_state=change.updated_from.state_id if change.updated_from else None,
+    )
+
+
+def _added_request_label(change: _IssueChange) -> str | None:
+    if change.action == "remove" or (change.action == "update" and "label_ids" not in change.changed):
+        return None
+    before = (change.updated_from and change.updated_from.label_ids) or ()
+    added = [label.name for label in change.data.labels or () if label.id not in before]
+    # Of two added at once, the one that names a protocol says more.
+    name = max(filter(is_request_label, added), key=lambda name: bool(requested_protocol(name)), default=None)
+    return name and printable(name)
+
+
+def _comment_event(change: _CommentChange) -> Event | Ignored:
+    comment = change.data
+    if comment.issue_id is None:
+        return Ignored("comment is not on an issue")
+    return Event(
+        subject=SubjectRef(tracker=TRACKER, id=comment.issue_id),
+        unprompted=might_be_command(comment.body or ""),
+        actor=change.person,
+        at=comment.updated_at,
+        edited_comment=comment.id if "body" in change.changed else None,
+    )

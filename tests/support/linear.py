@@ -1,0 +1,11 @@
+"""A stand-in Linear for tests, on the official schema where that is at hand."""
+
+from debatebot_workers.sandbox.linear import LinearStandIn
+from tests.support.reference import find_reference
+
+OFFICIAL_SCHEMA = "reference/linear-schema.graphql"
+
+
+def new_linear():
+    """Not yet serving: use it in a `with` block."""
+    return LinearStandIn(schema_path=find_reference(OFFICIAL_SCHEMA))

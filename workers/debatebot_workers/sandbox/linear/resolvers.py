@@ -1,0 +1,139 @@
+"""The root fields of the API, acting as the key's owner."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+from uuid import NAMESPACE_URL, uuid5
+
+from debatebot_workers.sandbox.linear import refusals, views
+from debatebot_workers.sandbox.linear.entities import Comment, Issue, Label, State, Team
+from debatebot_workers.sandbox.linear.views import E, View
+from debatebot_workers.sandbox.linear.workspace import Workspace
+
+Input = dict[str, Any]
+
+_UUID_V4 = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}")
+
+
+class Resolvers:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def root(self) -> View:
+        return {
+            "viewer": lambda _: views.of_user(self._workspace.owner),
+            "user": lambda _, **given: self._user(given["id"]),
+            "issue": lambda _, **given: views.of_issue(self._issue(given["id"])),
+            "comment": lambda _, **given: views.of_comment(self._comment(given.get("id"))),
+            "issueLabels": self._labels,
+            "commentCreate": lambda _, **given: self._create_comment(given["input"]),
+            "commentUpdate": lambda _, **given: self._update_comment(given["id"], given["input"]),
+            "reactionCreate": lambda _, **given: self._react(given["input"]),
+            "issueCreate": lambda _, **given: self._create_issue(given["input"]),
+            "issueUpdate": lambda _, **given: self._update_issue(given["id"], given["input"]),
+            "issueLabelCreate": lambda _, **given: self._create_label(given["input"]),
+        }
+
+    def _user(self, id_: str) -> View:
+        return views.of_user(_find("User", (user for user in self._workspace.users if user.has_account), id_))
+
+    def _issue(self, id_: str | None) -> Issue:
+        for issue in self._workspace.issues + self._workspace.trash:
+            if id_ in (issue.id, issue.identifier):
+                return issue
+        raise refusals.not_found("Issue")
+
+    def _comment(self, id_: str | None) -> Comment:
+        return _find("Comment", (comment for issue in self._workspace.issues for comment in issue.comments), id_)
+
+    def _labels(self, info: object, **given: Any) -> View:
+        wanted = given.pop("filter", None) or {}
+        labels = [label for label in self._workspace.labels if _matches(label, wanted)]
+        return views.connection(labels, views.of_label)(info, **given)
+
+    def _create_comment(self, fields: Input) -> View:
+        issue = self._issue(fields.get("issueId"))
+        parent = self._comment(fields["parentId"]) if fields.get("parentId") else None
+        comment = self._workspace.comment(issue, _required(fields, "body"), parent=parent, id_=_client_id(fields))
+        return {"success": True, "comment": views.of_comment(comment)}
+
+    def _update_comment(self, id_: str, fields: Input) -> View:
+        comment = self._comment(id_)
+        self._workspace.edit_comment(comment, _required(fields, "body"), by=self._workspace.owner)
+        return {"success": True, "comment": views.of_comment(comment)}
+
+    def _react(self, fields: Input) -> View:
+        comment, emoji = self._comment(fields.get("commentId")), fields["emoji"]
+        if emoji not in comment.reactions:
+            comment.reactions = [*comment.reactions, emoji]
+        return {"success": True, "reaction": {"id": str(uuid5(NAMESPACE_URL, comment.url + emoji))}}
+
+    def _create_issue(self, fields: Input) -> View:
+        team = _find("Team", self._workspace.teams, fields["teamId"])
+        project_id = fields.get("projectId")
+        issue = self._workspace.create_issue(
+            _required(fields, "title"),
+            fields.get("description") or "",
+            parent=self._issue(fields["parentId"]) if fields.get("parentId") else None,
+            project=_find("Project", self._workspace.projects, project_id).name if project_id else None,
+            team=team,
+            state=_state(team, fields["stateId"]).name if fields.get("stateId") else "Backlog",
+            priority=fields.get("priority") or 0,
+            id_=_client_id(fields),
+        )
+        return {"success": True, "issue": views.of_issue(issue)}
+
+    def _update_issue(self, id_: str, fields: Input) -> View:
+        issue = self._issue(id_)
+        state = _state(issue.team, fields["stateId"]) if fields.get("stateId") else issue.workflow_state
+        usable = [label for label in self._workspace.labels if label.team in (None, issue.team)]
+        added = [_find("IssueLabel", usable, each) for each in fields.get("addedLabelIds") or ()]
+        # What Linear does when the label isn't on the issue is unknown, so this takes the stricter reading.
+        removed = [_find("IssueLabel", issue.applied_labels, each) for each in fields.get("removedLabelIds") or ()]
+        with self._workspace.changing(issue):
+            issue.workflow_state = state
+            labels = dict.fromkeys((*issue.applied_labels, *added))
+            issue.applied_labels = tuple(label for label in labels if label not in removed)
+        return {"success": True, "issue": views.of_issue(issue)}
+
+    def _create_label(self, fields: Input) -> View:
+        team = _find("Team", self._workspace.teams, fields["teamId"]) if fields.get("teamId") else None
+        if team is None and not self._workspace.owner_manages_workspace_labels:
+            raise refusals.forbidden("You are not allowed to manage workspace labels.")
+        label = self._workspace.create_label(fields["name"], team)
+        label.color = fields.get("color") or label.color
+        return {"success": True, "issueLabel": views.of_label(label)}
+
+
+def _find(kind: str, entities: Iterable[E], id_: str | None) -> E:
+    for entity in entities:
+        if entity.id == id_:
+            return entity
+    raise refusals.not_found(kind)
+
+
+def _state(team: Team, id_: str) -> State:
+    for state in team.states:
+        if state.id == id_:
+            return state
+    raise refusals.invalid("The workflow state must belong to the issue's team.")
+
+
+def _required(fields: Input, name: str) -> str:
+    if not (text := str(fields.get(name) or "")).strip():
+        raise refusals.invalid(f"{name} should not be empty")
+    return text
+
+
+def _client_id(fields: Input) -> str | None:
+    id_: str | None = fields.get("id")
+    if id_ is not None and not _UUID_V4.fullmatch(id_):
+        raise refusals.invalid("id must be a UUID")
+    return id_
+
+
+def _matches(label: Label, wanted: Input) -> bool:
+    if unknown := {*wanted, *wanted.get("name", ())} - {"or", "name", "eqIgnoreCase"}:
+        raise refusals.invalid(f"The stand-in can't filter by {', '.join(sorted(unknown))}.")
+    has_name = "name" not in wanted or wanted["name"]["eqIgnoreCase"].lower() == label.name.lower()
+    return has_name and ("or" not in wanted or any(_matches(label, option) for option in wanted["or"]))

@@ -1,0 +1,109 @@
+"""Entities as GraphQL sees them. A callable is a field that is worked out only when it is asked for."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from debatebot_workers.sandbox.linear import refusals
+from debatebot_workers.sandbox.linear.entities import (
+    Comment,
+    Entity,
+    HistoryEntry,
+    Issue,
+    Label,
+    State,
+    Team,
+    User,
+    timestamp,
+)
+
+View = dict[str, Any]
+E = TypeVar("E", bound=Entity)
+
+_LARGEST_PAGE = 250
+
+
+def connection(entities: Sequence[E], view: Callable[[E], View]) -> Callable[..., View]:
+    """Newest first. Linear promises no direction, and this one catches a client that forgets to sort."""
+
+    def page(_: object, first: int = 50, after: str | None = None) -> View:
+        if not 1 <= first <= _LARGEST_PAGE:
+            raise refusals.invalid(f"first must be between 1 and {_LARGEST_PAGE}")
+        ordered = list(reversed(entities))
+        ids = [entity.id for entity in ordered]
+        if after is not None and after not in ids:
+            raise refusals.invalid("after is not a valid cursor")
+        rest = ordered[ids.index(after) + 1 :] if after else ordered
+        shown = rest[:first]
+        info = {"hasNextPage": len(rest) > first, "endCursor": shown[-1].id if shown else None}
+        return {"nodes": [view(entity) for entity in shown], "pageInfo": info}
+
+    return page
+
+
+def of_user(user: User) -> View:
+    standing = {"active": user.active, "guest": user.guest, "app": user.app}
+    return {"id": user.id, "name": user.name, "displayName": user.handle, "email": user.email, **standing}
+
+
+def _account(user: User) -> View | None:
+    return of_user(user) if user.has_account else None
+
+
+def _bot(user: User) -> View | None:
+    return {"id": user.id, "name": user.name, "type": "integration"} if user.integration else None
+
+
+def of_state(state: State) -> View:
+    return {"id": state.id, "name": state.name, "type": state.type, "position": state.position}
+
+
+def of_team(team: Team) -> View:
+    return {"id": team.id, "key": team.key, "name": team.name, "states": connection(team.states, of_state)}
+
+
+def of_label(label: Label) -> View:
+    return {"id": label.id, "name": label.name, "isGroup": False, "team": label.team and of_team(label.team)}
+
+
+def of_history(entry: HistoryEntry) -> View:
+    return {
+        "createdAt": timestamp(entry.at),
+        "actor": _account(entry.actor),
+        "botActor": _bot(entry.actor),
+        "addedLabels": [of_label(label) for label in entry.added_labels] or None,
+    }
+
+
+def of_comment(comment: Comment) -> View:
+    return {
+        "id": comment.id,
+        "url": comment.url,
+        "body": comment.body,
+        "parentId": comment.parent and comment.parent.id,
+        "createdAt": timestamp(comment.created_at),
+        "editedAt": timestamp(comment.edited_at),
+        "user": _account(comment.author),
+        "externalUser": of_user(comment.author) if comment.author.external else None,
+        "botActor": _bot(comment.author),
+    }
+
+
+def of_issue(issue: Issue) -> View:
+    return {
+        "id": issue.id,
+        "identifier": issue.identifier,
+        "url": issue.url,
+        "title": issue.title,
+        "description": issue.description or None,
+        "updatedAt": timestamp(issue.updated_at),
+        "trashed": issue.trashed or None,
+        "creator": _account(issue.creator),
+        "parent": lambda _: issue.parent and of_issue(issue.parent),
+        "project": issue.project,
+        "team": of_team(issue.team),
+        "state": of_state(issue.workflow_state),
+        "labels": connection(issue.applied_labels, of_label),
+        "comments": connection(issue.comments, of_comment),
+        "attachments": connection(issue.attachments, lambda attachment: {"url": attachment.url}),
+        "history": connection(issue.history, of_history),
+    }
