@@ -1,0 +1,58 @@
+"""Real git repositories, made in a moment."""
+
+import os
+import subprocess
+
+from debatebot.core.evidence import Repository
+
+_ENVIRONMENT = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    **{f"GIT_{role}_NAME": "maintainer" for role in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{role}_EMAIL": "maintainer@example.com" for role in ("AUTHOR", "COMMITTER")},
+}
+
+
+def write_files(folder, files):
+    """A value is text, bytes, or None to delete the file."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if content is None:
+            path.unlink()
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+class Repo:
+    def __init__(self, path, files=None):
+        self.path = path
+        path.mkdir(parents=True, exist_ok=True)
+        self.git("init", "--quiet", "--template=", "--initial-branch=main")
+        if files:
+            self.commit(files)
+
+    def git(self, *arguments):
+        environment = {"PATH": os.environ["PATH"], **_ENVIRONMENT}
+        done = subprocess.run(["git", *arguments], cwd=self.path, env=environment, check=True, stdout=subprocess.PIPE)
+        return done.stdout.decode().strip()
+
+    def commit(self, files):
+        write_files(self.path, files)
+        self.git("add", "--all", "--force")
+        self.git("commit", "--quiet", "--allow-empty", "--message=Change")
+        return self.git("rev-parse", "HEAD")
+
+    def pull_request(self, files, number=7):
+        """Commits on top of main, at refs/pull/N/head alone, as a fork does. Gives its Repository."""
+        self.git("switch", "--quiet", "--detach", "main")
+        commit = self.commit(files)
+        self.git("update-ref", f"refs/pull/{number}/head", commit)
+        self.git("switch", "--quiet", "main")
+        return self.remote(commit=commit, ref=f"refs/pull/{number}/head", base="main")
+
+    def remote(self, **fields):
+        """As a repository that has to be fetched."""
+        name = f"acme/{self.path.name}"
+        return Repository(name=name, url=self.path.as_uri(), web_url=f"https://github.com/{name}", **fields)

@@ -1,0 +1,36 @@
+"""`debatebot scan`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+
+def scan(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="The issue or spec. - reads standard input.")],
+    repo: Annotated[str, typer.Option(metavar="DIR", help="A folder, a git URL or owner/name on GitHub.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show the code that the panel would be given. No model is called."""
+    from debatebot.core.markdown import printable
+    from debatebot.settings import load_settings
+    from debatebot_workers.cli.subjects import read_subject
+    from debatebot_workers.scan import clean, open_codebase, parse_repository
+
+    settings = load_settings()
+    limits = settings.config.limits
+    subject = read_subject(file)
+    title, description = clean(subject.title), clean(subject.description)
+    subject = subject.model_copy(update={"title": title.text, "description": description.text})
+    cache = settings.debatebot_data_dir / "repositories"
+    with open_codebase([parse_repository(repo)], cache, limits.clone_cache_mb) as codebase:
+        pack, (pin,) = codebase.gather(subject, limits.evidence_tokens), codebase.pins
+    notes = list(dict.fromkeys((*title.notes, *description.notes, *pack.notes)))
+    if as_json:
+        files = [{"path": path} for path in pack.files]
+        exhibits = [{"title": exhibit.title, "text": exhibit.text} for exhibit in pack.exhibits]
+        typer.echo(json.dumps({"files": files, "exhibits": exhibits, "notes": notes, "commit": pin.commit}, indent=2))
+        return
+    ranked = [f"{place:3}. {path}" for place, path in enumerate(pack.files, start=1)]
+    summary = "\n".join([f"{pin.repository} at {pin.commit[:7]}", *ranked, *(f"Note: {note}" for note in notes)])
+    typer.echo(printable("\n\n".join([summary, *(f"--- {each.title}\n{each.text}" for each in pack.exhibits)])))

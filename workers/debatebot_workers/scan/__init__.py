@@ -1,0 +1,25 @@
+"""Finds the code that a subject is about, and checks what reviewers quote from it."""
+
+from debatebot_workers.scan.citations import check_evidence
+from debatebot_workers.scan.cleaning import Cleaned, clean
+from debatebot_workers.scan.codebase import PinnedCodebase, open_codebase
+from debatebot_workers.scan.git import ScanError
+from debatebot_workers.scan.pack import Pack
+from debatebot_workers.scan.repositories import parse_repository
+from debatebot_workers.scan.routing import Routing, route
+from debatebot_workers.scan.scouting import Scouted, scout
+
+__all__ = [
+    "Cleaned",
+    "Pack",
+    "PinnedCodebase",
+    "Routing",
+    "ScanError",
+    "Scouted",
+    "check_evidence",
+    "clean",
+    "open_codebase",
+    "parse_repository",
+    "route",
+    "scout",
+]

@@ -1,0 +1,76 @@
+"""Making a text what its readers see, before a model reads it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from debatebot.core.redaction import redact
+
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    "\u202a-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e0fff]+"
+)
+_JOINERS = ("\u200c", "\u200d", "\ufe0e", "\ufe0f", "\ufe0f\u200d")  # emoji, Persian and Indic scripts need one
+_BLOCK_COMMENT = re.compile(r"<!--(?:-?>|.*?(?:-->|\Z))", re.DOTALL)
+_INLINE_MARK = re.compile(r"\\.|`+|<!--|<[A-Za-z][^<>]*>", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    text: str
+    notes: tuple[str, ...]  # plain text: what was taken out
+
+
+def clean(text: str) -> Cleaned:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    uncommented = _without_comments(text)  # first, while the text is still what the tracker rendered
+    visible = _INVISIBLE.sub(_needed, uncommented)
+    redacted = redact(visible)
+    steps = (
+        (text != uncommented, "Hidden HTML comments were removed from the text."),
+        (uncommented != visible, "Invisible characters were removed from the text."),
+        (visible != redacted, "Something that looks like a secret was redacted from the text."),
+    )
+    return Cleaned(redacted, tuple(note for happened, note in steps if happened))
+
+
+def _needed(run: re.Match[str]) -> str:
+    before, after = run.string[run.start() - 1 : run.start()], run.string[run.end() : run.end() + 1]
+    return run[0] if run[0] in _JOINERS and (not before.isascii() or after == "\u20e3") else ""
+
+
+def _without_comments(text: str) -> str:
+    if "<!--" not in text:
+        return text
+    from markdown_it import MarkdownIt  # slow to import, and seldom needed
+
+    lines = text.split("\n")
+    kept: list[str] = []
+    done = 0
+    for token in MarkdownIt("commonmark").disable("inline").parse(text):
+        if token.map and token.map[0] >= done and token.type in ("html_block", "inline", "fence", "code_block"):
+            start, stop = token.map
+            block = "\n".join(lines[start:stop])
+            if token.type == "html_block":
+                block = _BLOCK_COMMENT.sub("", block)
+            elif token.type == "inline":
+                block = "".join(_visible_inline(block))
+            kept += [*(_BLOCK_COMMENT.sub("", line) for line in lines[done:start]), block]
+            done = stop
+    return "\n".join([*kept, *(_BLOCK_COMMENT.sub("", line) for line in lines[done:])])
+
+
+def _visible_inline(block: str) -> Iterator[str]:
+    """Whichever opens first wins: a comment hides backticks, and a code span shows a comment."""
+    shown = position = 0
+    last_end = block.rfind("-->")
+    last_run = {run[0]: run.start() for run in re.finditer("`+", block)}
+    while mark := _INLINE_MARK.search(block, position):
+        position = mark.end()
+        if mark[0] == "<!--" and last_end >= mark.start() + 2:
+            yield block[shown : mark.start()]
+            shown = position = block.index("-->", mark.start() + 2) + 3
+        elif last_run.get(mark[0], -1) > mark.start():
+            closing = re.compile(f"(?<!`){mark[0]}(?!`)").search(block, position)
+            position = closing.end() if closing else position
+    yield block[shown:]

@@ -1,0 +1,116 @@
+"""Read-only access to the pinned code of a debate."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from debatebot.core.evidence import Evidence, Exhibit, Pin, Repository
+from debatebot.core.subject import Subject
+from debatebot_workers.scan.cache import Cache
+from debatebot_workers.scan.citations import find_quote, split_place
+from debatebot_workers.scan.definitions import find_definitions
+from debatebot_workers.scan.diffs import show_diff
+from debatebot_workers.scan.excerpts import Excerpts
+from debatebot_workers.scan.git import ScanError
+from debatebot_workers.scan.pack import Pack, gather, search
+from debatebot_workers.scan.repositories import split_credentials
+from debatebot_workers.scan.source import Source, open_source
+
+_READ_LINES = 80
+_MOST_NAMESAKES = 20
+
+
+@contextmanager
+def open_codebase(
+    repositories: Sequence[Repository], cache_dir: Path, cache_limit_mb: int
+) -> Iterator["PinnedCodebase"]:
+    """Raises ScanError if a repository is unreachable or empty. With several, paths begin with a repository's name."""
+    cache = Cache(cache_dir, cache_limit_mb)
+    with ExitStack() as leases:
+        sources: list[Source] = []
+        try:
+            for repository in dict.fromkeys(repositories):
+                slot = leases.enter_context(cache.slot(split_credentials(repository.url)[0]))
+                sources.append(open_source(repository, slot))
+        except OSError as error:
+            raise ScanError(f"Can't use the repository cache under DEBATEBOT_DATA_DIR: {error.strerror}.") from error
+        for n, source in enumerate(sources if sources[1:] else ()):
+            taken = any(other.repository.name == source.repository.name for other in sources[:n])
+            source.prefix = f"{source.repository.name}{f'-{n + 1}' if taken else ''}/"
+        yield PinnedCodebase(sources)
+
+
+class PinnedCodebase:
+    """A `Codebase`. Whatever comes out has had its secrets redacted."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources = sources
+
+    @property
+    def pins(self) -> tuple[Pin, ...]:
+        return tuple(source.pin for source in self._sources)
+
+    def gather(self, subject: Subject, tokens: int, focus: str = "") -> Pack:
+        """The diff and the exhibits together stay within `tokens`."""
+        return gather(self._sources, subject, tokens, focus)
+
+    def diff_exhibits(self, tokens: int) -> tuple[Exhibit, ...]:
+        """The first lists the files, and says which of them aren't shown."""
+        return show_diff(self._sources, tokens).exhibits
+
+    def changed_lines(self) -> dict[str, set[int]]:
+        """For each changed file that still exists, the lines that were added or rewritten."""
+        return {
+            source.prefix + change.path: {line for hunk in change.hunks for line in hunk.added}
+            for source in self._sources
+            for change in source.changes
+            if change.status != "deleted"
+        }
+
+    def paths(self) -> list[str]:
+        return [s.prefix + path for s in self._sources for path, f in s.tree.files.items() if not f.obstacle(path)]
+
+    def file_text(self, path: str) -> str | None:
+        """A whole file, by its exact path. None if it is absent, unreadable or over 1 MB."""
+        texts = (s.text(path.removeprefix(s.prefix)) for s in self._sources if path.startswith(s.prefix))
+        return next((text for text in texts if text is not None), None)
+
+    def search(self, query: str, limit: int = 3) -> list[Exhibit]:
+        return search(self._sources, query, "", limit)[1]
+
+    def read(self, path: str, line: int | None = None) -> Exhibit | None:
+        path, line = split_place(path, line)
+        candidates = self._candidates(path)
+        if len(candidates) != 1:
+            return None
+        source, path = candidates[0]
+        if not (text := source.text(path)):
+            return None
+        excerpts = Excerpts(source.prefix + path, source.lines(path), find_definitions(path, text))
+        return excerpts.exhibit(excerpts.widened(excerpts.around(line) if line else range(1, 2), _READ_LINES))
+
+    def check(self, evidence: Evidence) -> Evidence:
+        """A quote of lines that the diff removes has no line number, and links to the merge base."""
+        cited, line = split_place(evidence.path or "", evidence.line)
+        for source, path in self._candidates(cited):
+            found = {"path": source.prefix + path, "verified": True}
+            if at := find_quote(evidence.quote, source.lines(path), line):
+                return evidence.model_copy(update=found | {"line": at, "url": source.permalink(path, at)})
+            for change in source.changes:
+                if path in (change.path, change.old_path) and (
+                    at := find_quote(evidence.quote, change.old_lines, line)
+                ):
+                    url = source.permalink(change.old_path, at, change.before.revision)
+                    return evidence.model_copy(update=found | {"line": None, "url": url})
+        return evidence.model_copy(update={"verified": False, "url": None})
+
+    def _candidates(self, cited: str) -> list[tuple[Source, str]]:
+        """The file of that path or, failing that, those whose paths end so. Nothing outside a tree can be named."""
+        known = [(s, path) for s in self._sources for path in {*s.tree.files, *(c.old_path for c in s.changes)}]
+        bare = cited.removeprefix("./").removeprefix("/")
+        for name in (bare, bare.removeprefix("a/").removeprefix("b/")):
+            exact = [(source, path) for source, path in known if source.prefix + path == name]
+            partial = [(source, path) for source, path in known if (source.prefix + path).endswith(f"/{name}")]
+            if found := exact or partial:
+                return sorted(found, key=lambda each: each[0].prefix + each[1])[:_MOST_NAMESAKES]
+        return []

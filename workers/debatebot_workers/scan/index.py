@@ -1,0 +1,152 @@
+"""A repository's search index, in SQLite.
+
+Each version of a file is parsed once, and kept by its blob. The full-text tables always hold exactly one tree, and are
+moved to the reader's tree by its differences. So a new commit costs only its changes, and a ranking never depends on
+what else was scanned before.
+"""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from debatebot_workers.scan.cache import locked
+from debatebot_workers.scan.definitions import Definition, find_definitions
+from debatebot_workers.scan.git import ScanError
+from debatebot_workers.scan.kinds import WRITTEN_BY_HAND, Kind, kind_of
+from debatebot_workers.scan.trees import Tree
+from debatebot_workers.scan.words import searchable
+
+Field = Literal["path", "names", "body"]
+
+_FILE_NAME = "index-1.sqlite"  # the number goes up when what is stored changes
+_FIELDS: tuple[Field, ...] = ("path", "names", "body")
+_SPARE_BLOBS = 5_000  # versions kept beyond the tree's own, for going back and forth between branches
+# A table for each kind and field, so that each has its own word frequencies and typical length.
+_SCHEMA = """
+    CREATE TABLE IF NOT EXISTS revision (name TEXT);
+    CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, definitions TEXT, words BLOB);
+    CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, kind TEXT, key TEXT);
+""" + "".join(
+    f"CREATE VIRTUAL TABLE IF NOT EXISTS {kind}_{field} USING fts5(words, content='', tokenize='porter unicode61');"
+    for kind in WRITTEN_BY_HAND
+    for field in _FIELDS
+)
+
+
+@dataclass(frozen=True)
+class Index:
+    slot: Path
+    tree: Tree
+
+    @contextmanager
+    def reading(self) -> Iterator["Reader"]:
+        """Other processes wait meanwhile, so don't linger."""
+        with locked(self.slot / "index.lock"):
+            try:
+                with closing(self._open()) as database:
+                    yield Reader(database)
+            except sqlite3.DatabaseError as error:
+                (self.slot / _FILE_NAME).unlink(missing_ok=True)
+                raise ScanError(f"The search index failed ({error}). The next scan will build it again.") from error
+
+    def _open(self) -> sqlite3.Connection:
+        try:
+            return self._connect()
+        except sqlite3.DatabaseError:
+            (self.slot / _FILE_NAME).unlink(missing_ok=True)  # damaged, and only a cache
+            return self._connect()
+
+    def _connect(self) -> sqlite3.Connection:
+        database = sqlite3.connect(self.slot / _FILE_NAME)
+        try:
+            database.executescript(f"PRAGMA synchronous = NORMAL; BEGIN; {_SCHEMA} COMMIT;")
+            if database.execute("SELECT name FROM revision").fetchone() != (self.tree.revision,):
+                with database:
+                    _move_to(database, self.tree)
+        except BaseException:
+            database.close()
+            raise
+        return database
+
+
+@dataclass(frozen=True)
+class Reader:
+    _database: sqlite3.Connection
+
+    @cached_property
+    def _files(self) -> dict[int, tuple[str, str]]:
+        return {id_: (path, kind) for id_, path, kind in self._database.execute("SELECT id, path, kind FROM files")}
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        """Every file that can be found."""
+        return {path: Kind(kind) for path, kind in sorted(self._files.values())}
+
+    def scores(self, kind: Kind, field: Field, phrase: str) -> dict[str, float]:
+        """BM25 of one word, or of words in a row, for each file that has it."""
+        table, quoted = f"{kind}_{field}", phrase.replace('"', " ")
+        rows = self._database.execute(f"SELECT rowid, -bm25({table}) FROM {table}(?)", (f'"{quoted}"',))
+        return {self._files[id_][0]: score for id_, score in rows}
+
+    def definitions(self, path: str) -> list[Definition]:
+        query = "SELECT definitions FROM files JOIN blobs USING (key) WHERE path = ?"
+        row = self._database.execute(query, (path,)).fetchone()
+        return [Definition(*each) for each in json.loads(row[0])] if row else []
+
+
+def _key(tree: Tree, path: str) -> str:
+    """The suffix decides the grammar, and the mode whether it is read at all."""
+    file = tree.files[path]
+    return f"{file.blob} {file.mode:o} {path.rpartition('/')[2].rpartition('.')[2]}"
+
+
+def _move_to(database: sqlite3.Connection, tree: Tree) -> None:
+    present = set()
+    for id_, path, kind, key in database.execute("SELECT id, path, kind, key FROM files").fetchall():
+        if path in tree.files and _key(tree, path) == key:
+            present.add(path)
+            continue
+        for field, words in _fields(database, path, key):
+            table = f"{kind}_{field}"
+            database.execute(f"INSERT INTO {table} ({table}, rowid, words) VALUES ('delete', ?, ?)", (id_, words))
+        database.execute("DELETE FROM files WHERE id = ?", (id_,))
+    kinds = {path: kind for path in tree.files if path not in present and (kind := kind_of(path)) in WRITTEN_BY_HAND}
+    _parse(database, tree, [path for path in kinds if not tree.files[path].obstacle(path)])
+    for path, kind in kinds.items():
+        if fields := _fields(database, path, key := _key(tree, path)):
+            id_ = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?)", (path, kind, key)).lastrowid
+            for field, words in fields:
+                database.execute(f"INSERT INTO {kind}_{field} (rowid, words) VALUES (?, ?)", (id_, words))
+    spare = "SELECT rowid FROM blobs WHERE key NOT IN (SELECT key FROM files) ORDER BY rowid DESC LIMIT -1 OFFSET ?"
+    database.execute(f"DELETE FROM blobs WHERE rowid IN ({spare})", (_SPARE_BLOBS,))
+    database.execute("DELETE FROM revision")
+    database.execute("INSERT INTO revision VALUES (?)", (tree.revision,))
+
+
+def _parse(database: sqlite3.Connection, tree: Tree, paths: Iterable[str]) -> None:
+    known = {key for (key,) in database.execute("SELECT key FROM blobs")}
+    unknown = {key: path for path in paths if (key := _key(tree, path)) not in known}
+    for path, text in tree.texts(unknown.values()):
+        row: tuple[str, bytes | None] = ("[]", None)
+        if text is not None and not _is_minified(path, text):
+            row = json.dumps(find_definitions(path, text)), zlib.compress(searchable(text).encode(), 1)
+        database.execute("INSERT INTO blobs VALUES (?, ?, ?)", (_key(tree, path), *row))
+
+
+def _is_minified(path: str, text: str) -> bool:
+    return path.endswith((".js", ".css", ".json")) and len(text) > 2000 + 500 * text.count("\n")
+
+
+def _fields(database: sqlite3.Connection, path: str, key: str) -> list[tuple[Field, str]]:
+    """Empty for what isn't text."""
+    row = database.execute("SELECT definitions, words FROM blobs WHERE key = ? AND words NOTNULL", (key,)).fetchone()
+    if row is None:
+        return []
+    names = " ".join(name for name, _, _ in json.loads(row[0]))
+    return [("path", searchable(path)), ("names", searchable(names)), ("body", zlib.decompress(row[1]).decode())]

@@ -1,0 +1,87 @@
+"""Fetching a remote repository into a cached bare clone."""
+
+import shutil
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from debatebot.core.evidence import Repository
+from debatebot_workers.scan.cache import locked
+from debatebot_workers.scan.git import Git, ScanError
+from debatebot_workers.scan.repositories import split_credentials
+
+_HEAD, _BASE = "refs/scan/head", "refs/scan/base"
+# printf is built into the shell, so the token is on no command line.
+_CREDENTIAL_HELPER = """!f() { printf 'username=%s\\npassword=%s\\n' "$SCAN_USER" "$SCAN_PASSWORD"; }; f"""
+_STALLED = (("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "120"))
+
+
+def bare_repository(slot: Path) -> Git:
+    clone = slot / "clone.git"
+    with locked(slot / "create.lock"):
+        if not clone.exists():
+            draft = slot / "draft.git"
+            shutil.rmtree(draft, ignore_errors=True)
+            Git(slot).run("init", "--quiet", "--bare", "--template=", draft.name)
+            draft.rename(clone)
+    return Git(clone, variables={"GIT_DIR": str(clone)})
+
+
+def fetch(repository: Repository, slot: Path) -> tuple[Git, str, str | None]:
+    """The clone, the commit to read and the commit of the base."""
+    clone = bare_repository(slot)
+    with locked(slot / "fetch.lock"):
+        for stale in clone.folder.glob("refs/scan/*.lock"):  # left by a worker that was killed
+            stale.unlink()
+        commit = _fetch_head(clone, repository)
+        return clone, commit, _fetch(clone, repository, repository.base, _BASE) if repository.base else None
+
+
+def _fetch_head(clone: Git, repository: Repository) -> str:
+    if not repository.commit:
+        return _fetch(clone, repository, repository.ref or "HEAD", _HEAD)
+    if clone.commit(_HEAD) == repository.commit:
+        return repository.commit
+    try:
+        _fetch(clone, repository, repository.ref or repository.commit, _HEAD)
+    except ScanError:
+        if repository.ref:
+            return _fetch(clone, repository, repository.commit, _HEAD)  # the branch may have been deleted
+        _fetch(clone, repository, "HEAD", _HEAD)  # some servers give out only what a ref names
+    return clone.commit(repository.commit) or _fetch(clone, repository, repository.commit, _HEAD)
+
+
+def _fetch(clone: Git, repository: Repository, source: str, target: str) -> str:
+    url, login = split_credentials(repository.url)
+    token = repository.token.get_secret_value() if repository.token else login
+    try:
+        _online(clone, url, token).run(
+            "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", url, f"+{source}:{target}"
+        )
+    except ScanError as error:
+        raise ScanError(_explain(repository.name, source, str(error).replace(url, repository.name))) from None
+    if commit := clone.commit(target):
+        return commit
+    raise ScanError(f"{source} in {repository.name} is not a commit.")
+
+
+def _online(clone: Git, url: str, token: str | None) -> Git:
+    variables = {**clone.variables, "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
+    if not token or not url.lower().startswith(("https://", "http://")):
+        return Git(clone.folder, _STALLED, variables)
+    user, password = token.split(":", 1) if ":" in token else ("x-access-token", token)
+    origin = "://".join(urlsplit(url)[:2])
+    # The empty value drops the operator's helpers, which would save the token. Ours answers for this host alone.
+    helpers = (("credential.helper", ""), (f"credential.{origin}.helper", _CREDENTIAL_HELPER))
+    return Git(clone.folder, _STALLED + helpers, variables | {"SCAN_USER": user, "SCAN_PASSWORD": password})
+
+
+def _explain(name: str, source: str, complaint: str) -> str:
+    if "couldn't find remote ref HEAD" in complaint:
+        return f"{name} is empty: its default branch has no commits."
+    if "couldn't find remote ref" in complaint or "not our ref" in complaint:
+        return f"{name} has no {source}. It may have been deleted, or replaced by a force-push."
+    if "could not read Username" in complaint:
+        return f"Can't fetch {name}: it is private or doesn't exist, and there is no token for its host."
+    if "Authentication failed" in complaint:
+        return f"Can't fetch {name}: its host refused the token. Check that it is current and may read the repository."
+    return f"Can't fetch {name}: {complaint}"

@@ -1,0 +1,105 @@
+"""One repository, pinned."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote
+
+from debatebot.core.evidence import Pin, Repository
+from debatebot.core.redaction import redact
+from debatebot_workers.scan.changes import Change, find_changes
+from debatebot_workers.scan.git import Git, ScanError
+from debatebot_workers.scan.index import Index
+from debatebot_workers.scan.mirror import bare_repository, fetch
+from debatebot_workers.scan.repositories import is_remote
+from debatebot_workers.scan.trees import CommitTree, FolderTree, Tree, lines_of
+
+
+@dataclass
+class Source:
+    repository: Repository
+    tree: Tree
+    slot: Path
+    base: str | None = None  # a commit
+    notes: tuple[str, ...] = ()
+    prefix: str = ""  # goes before its paths when a debate has several repositories
+    _texts: dict[str, str | None] = field(default_factory=dict)
+
+    @property
+    def pin(self) -> Pin:
+        return Pin(repository=self.repository.name, commit=self.tree.revision, web_url=self.repository.web_url)
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.slot, self.tree)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        if self.base is None or not isinstance(self.tree, CommitTree):
+            return []
+        return find_changes(self.tree, self.base)
+
+    def load(self, paths: Iterable[str]) -> None:
+        """Reads many files in one go."""
+        for path, text in self.tree.texts([path for path in paths if path not in self._texts]):
+            self._texts[path] = text and redact(text)
+
+    def text(self, path: str) -> str | None:
+        """Redacted. None if the file is absent or unreadable."""
+        self.load([path])
+        return self._texts[path]
+
+    def lines(self, path: str) -> list[str]:
+        return lines_of(self.text(path) or "")
+
+    def permalink(self, path: str, line: int, commit: str | None = None) -> str | None:
+        if not self.repository.web_url:
+            return None
+        plain = (
+            "?plain=1" if path.lower().endswith((".md", ".markdown", ".rst")) else ""
+        )  # a rendered page has no lines
+        return f"{self.repository.web_url}/blob/{commit or self.tree.revision}/{quote(path)}{plain}#L{line}"
+
+
+def open_source(repository: Repository, slot: Path) -> Source:
+    if is_remote(repository):
+        git, commit, base = fetch(repository, slot)
+        source = Source(repository, CommitTree(git, commit), slot, base)
+    else:
+        source = _open_folder(repository, slot)
+    if not source.tree.files and not source.base:
+        raise ScanError(f"{repository.name} is empty: it has no files.")
+    return source
+
+
+def _open_folder(repository: Repository, slot: Path) -> Source:
+    git, name = Git(Path(repository.url).absolute()), repository.name
+    if not git.folder.is_dir():
+        raise ScanError(f"The folder of {name} doesn't exist.")
+    if git.ask("rev-parse", "--is-bare-repository") == "true" or _is_committed(git):
+        tree = CommitTree(git, _resolve(git, name, repository.commit or repository.ref or "HEAD"))
+        base = _resolve(git, name, repository.base) if repository.base else None
+        note = f"{name} has uncommitted changes, which were not read."
+        return Source(repository, tree, slot, base, (note,) if _has_uncommitted_changes(git) else ())
+    if repository.base:
+        raise ScanError(f"{name} has no git history, so it can't be compared with {repository.base}.")
+    note = f"{name} has no git history, so its files were read as they are now."
+    return Source(repository, FolderTree(git.folder, bare_repository(slot)), slot, notes=(note,))
+
+
+def _is_committed(git: Git) -> bool:
+    return bool(git.ask("ls-tree", "--name-only", "HEAD"))
+
+
+def _resolve(git: Git, name: str, revision: str) -> str:
+    if commit := git.commit(revision):
+        return commit
+    raise ScanError(f"{name} is empty: it has no commits." if revision == "HEAD" else f"{name} has no {revision}.")
+
+
+def _has_uncommitted_changes(git: Git) -> bool:
+    """`git status` would run the clean filters that the folder's config names, so they are switched off."""
+    filters = (git.ask("config", "--name-only", "--get-regexp", r"^filter\.") or "").splitlines()
+    harmless = replace(git, config=tuple((key, "") for key in filters))
+    return bool(harmless.ask("status", "--porcelain", "--ignore-submodules=all", "--no-renames", "."))

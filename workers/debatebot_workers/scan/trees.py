@@ -1,0 +1,132 @@
+"""The files of one commit, or of a plain folder."""
+
+import codecs
+import os
+import re
+import stat
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from debatebot.core.base import digest
+from debatebot_workers.scan.git import Git, ScanError
+from debatebot_workers.scan.kinds import Kind, kind_of
+
+LARGEST_FILE = 1_000_000
+_BATCH_BYTES = 8_000_000
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class File(NamedTuple):
+    blob: str  # changes when the content does
+    size: int
+    mode: int
+
+    def obstacle(self, path: str) -> str | None:
+        """Why it is never read, as far as can be told without reading it."""
+        if stat.S_ISLNK(self.mode):
+            return "symbolic link"
+        if not stat.S_ISREG(self.mode):
+            return "submodule"
+        if (kind := kind_of(path)) in (Kind.SECRET, Kind.BINARY):
+            return kind.value
+        return "over 1 MB" if self.size > LARGEST_FILE else None
+
+
+class Tree(ABC):
+    revision: str
+    files: dict[str, File]
+
+    def texts(self, paths: Iterable[str]) -> Iterator[tuple[str, str | None]]:
+        """Not yet redacted. None for what is absent, off limits or not text. Memory stays bounded."""
+        batch: list[str] = []
+        size = 0
+        for path in paths:
+            if path not in self.files or self.files[path].obstacle(path):
+                yield path, None
+                continue
+            batch.append(path)
+            size += self.files[path].size
+            if size > _BATCH_BYTES:
+                yield from zip(batch, map(_decode, self._read(batch)), strict=True)
+                batch, size = [], 0
+        if batch:
+            yield from zip(batch, map(_decode, self._read(batch)), strict=True)
+
+    @abstractmethod
+    def _read(self, paths: Sequence[str]) -> Iterator[bytes | None]: ...
+
+
+class CommitTree(Tree):
+    """Where `git` runs in a subfolder of a checkout, the tree is that subfolder's."""
+
+    def __init__(self, git: Git, commit: str) -> None:
+        self.git = git
+        self.revision = commit
+        self.files = {}
+        for entry in git.run("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
+            facts, _, name = entry.partition(b"\t")
+            mode, _, blob, size = facts.split()
+            self.files[shown(name)] = File(blob.decode(), int(size) if size.isdigit() else 0, int(mode, 8))
+
+    def _read(self, paths: Sequence[str]) -> Iterator[bytes | None]:
+        output = self.git.run("cat-file", "--batch", stdin="".join(f"{self.files[p].blob}\n" for p in paths).encode())
+        position = 0
+        for path in paths:
+            start = output.index(b"\n", position) + 1
+            if not (size := output[position:start].split()[-1]).isdigit():
+                raise ScanError(f"The content of {path} is missing from the clone, which is partial or damaged.")
+            yield output[start : start + int(size)]
+            position = start + int(size) + 1
+
+
+class FolderTree(Tree):
+    """`git` is any empty repository: it lists the folder, so that .gitignore files are honoured."""
+
+    def __init__(self, folder: Path, git: Git) -> None:
+        lister = Git(folder, variables={**git.variables, "GIT_WORK_TREE": str(folder)})
+        ignored = (f"--exclude={name}/" for name in (".hg", ".svn", ".venv", "__pycache__", "node_modules"))
+        self._folder = folder
+        self._names: dict[str, str] = {}
+        self.files = {}
+        for name in lister.run("ls-files", "-z", "--others", "--exclude-standard", *ignored).split(b"\0")[:-1]:
+            with suppress(OSError):
+                path, facts = shown(name.rstrip(b"/")), os.lstat(bytes(folder) + b"/" + name)
+                stamp = f"{facts.st_ino}-{facts.st_size}-{facts.st_mtime_ns}-{facts.st_ctime_ns}"
+                self.files[path] = File(stamp, facts.st_size, facts.st_mode)
+                self._names[path] = os.fsdecode(name)
+        self.revision = digest(*(f"{path} {file.blob}" for path, file in self.files.items()))
+
+    def _read(self, paths: Sequence[str]) -> Iterator[bytes | None]:
+        for path in paths:
+            try:
+                with os.fdopen(os.open(self._folder / self._names[path], os.O_RDONLY | os.O_NOFOLLOW), "rb") as file:
+                    content = file.read(LARGEST_FILE)
+            except OSError:
+                content = None
+            yield content
+
+
+def shown(name: bytes) -> str:
+    """A file name on one line, in valid Unicode."""
+    return _UNPRINTABLE.sub(lambda odd: ascii(odd[0])[1:-1], name.decode(errors="backslashreplace"))
+
+
+def _decode(raw: bytes | None) -> str | None:
+    """Only a line feed ends a line, so that line numbers are git's."""
+    if raw is None or raw.startswith(b"version https://git-lfs.github.com/spec/"):
+        return None
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = raw.decode("utf-16", errors="replace")
+    else:
+        try:
+            text = raw.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = raw.decode("cp1252", errors="replace")
+    return None if "\0" in text else text.replace("\r\n", "\n")
+
+
+def lines_of(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
