@@ -18,6 +18,8 @@ def count_tokens(text: str) -> int:
 def fence(title: str, text: str) -> str:
     """The tag is named after a hash of the text, so the text can't hold its own closing tag."""
     tag = f"untrusted-{digest(title, text)[:12]}"
+    while tag in text or tag in title:  # a short hash can be found by search
+        tag = f"untrusted-{digest(tag, text)[:12]}"
     return f"<{tag} title={json.dumps(title, ensure_ascii=False)}>\n{text}\n</{tag}>"
 
 

@@ -81,9 +81,12 @@ class ChatReply:
 async def read_chunks(response: httpx2.Response) -> AsyncIterator[Chunk]:
     if "text/event-stream" not in response.headers.get("content-type", ""):
         try:
-            yield Chunk.model_validate_json(await response.aread())
+            whole = Chunk.model_validate_json(await response.aread())
         except ValidationError:
-            raise ModelError(f"{SERVER} doesn't answer as an OpenAI-compatible API does. Check the address.") from None
+            whole = Chunk()
+        if not (whole.choices or whole.error):
+            raise ModelError(f"{SERVER} doesn't answer as an OpenAI-compatible API does. Check the address.")
+        yield whole
         return
     async for data in _event_data(response):
         if data == b"[DONE]":

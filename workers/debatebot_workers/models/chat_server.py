@@ -63,9 +63,9 @@ class ChatServer:
             return Transient(f"{SERVER} is rate-limiting us. Try again later, or run fewer workers.", headers)
         if status == 413 or _OVERFLOW.search(body):
             return ContextOverflow(f"The request doesn't fit the model's window: {said}. Check models.context_window.")
-        if is_passing(status):
+        if is_passing(status) and status != 501:
             return Transient(f"{SERVER} failed, saying {said}. Check its log, and try again.", headers)
-        if status in (404, 405) or status < 400:
+        if status in (404, 405, 501) or status < 400:
             return Rejected(
                 f"{SERVER} has no such model or route ({status}): {said}. Check the address, which usually ends in "
                 '/v1, and name the model under [models]: standard = "openai:NAME".'

@@ -40,8 +40,6 @@ def check_models(settings: Settings) -> None:
     for setting, name in _named(settings).items():
         if fault := _fault(name, settings):
             raise BadConfig(f'{setting} is "{name}", {fault}')
-    if not (settings.anthropic_api_key or settings.openai_base_url):
-        raise BadConfig("The models have no provider. Set ANTHROPIC_API_KEY or OPENAI_BASE_URL.")
     for variable, key in ("ANTHROPIC_API_KEY", settings.anthropic_api_key), ("OPENAI_API_KEY", settings.openai_api_key):
         if key and not (key.get_secret_value().isascii() and key.get_secret_value().isprintable()):
             raise BadConfig(f"{variable} holds a character that no key has, such as a curly quote. Paste it again.")

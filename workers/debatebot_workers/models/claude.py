@@ -26,7 +26,7 @@ _STOPS: dict[str, Stop] = {
     "model_context_window_exceeded": "truncated",
     "pause_turn": "truncated",
 }
-_BROKE_OFF = "Claude's answer kept breaking off before its end. Check the network and any proxy, then try again."
+_BROKE_OFF = "Claude's answer kept breaking off before its end. Check any proxy, and ANTHROPIC_BASE_URL if set."
 
 
 @asynccontextmanager
