@@ -8,12 +8,11 @@ from debatebot.core.evidence import Evidence, Exhibit, Pin, Repository
 from debatebot.core.subject import Subject
 from debatebot_workers.scan.cache import Cache
 from debatebot_workers.scan.citations import find_quote, split_place
-from debatebot_workers.scan.definitions import find_definitions
 from debatebot_workers.scan.diffs import show_diff
-from debatebot_workers.scan.excerpts import Excerpts
 from debatebot_workers.scan.git import ScanError
-from debatebot_workers.scan.pack import Pack, gather, search
+from debatebot_workers.scan.pack import Pack, gather
 from debatebot_workers.scan.repositories import split_credentials
+from debatebot_workers.scan.search import find
 from debatebot_workers.scan.source import Source, open_source
 
 _READ_LINES = 80
@@ -76,7 +75,7 @@ class PinnedCodebase:
         return next((text for text in texts if text is not None), None)
 
     def search(self, query: str, limit: int = 3) -> list[Exhibit]:
-        return search(self._sources, query, "", limit)[1]
+        return [exhibit for hit in find(self._sources, query)[:limit] for exhibit in hit.best()]
 
     def read(self, path: str, line: int | None = None) -> Exhibit | None:
         path, line = split_place(path, line)
@@ -84,9 +83,9 @@ class PinnedCodebase:
         if len(candidates) != 1:
             return None
         source, path = candidates[0]
-        if not (text := source.text(path)):
+        if not source.text(path):
             return None
-        excerpts = Excerpts(source.prefix + path, source.lines(path), find_definitions(path, text))
+        excerpts = source.excerpts(path)
         return excerpts.exhibit(excerpts.widened(excerpts.around(line) if line else range(1, 2), _READ_LINES))
 
     def check(self, evidence: Evidence) -> Evidence:

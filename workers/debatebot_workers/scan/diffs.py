@@ -12,6 +12,7 @@ from debatebot_workers.scan.source import Source
 
 _CONTEXT_LINES = 3
 _SMALLEST_SHARE = 400  # tokens; less of a file than this tells a reviewer nothing
+_FENCES = 80  # tokens that the engine adds around two exhibits
 _CUT = "[The rest of this file's diff is left out.]"
 
 
@@ -19,6 +20,7 @@ _CUT = "[The rest of this file's diff is left out.]"
 class Diff:
     exhibits: tuple[Exhibit, ...] = ()
     notes: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()  # of the files that are still there, in the order shown
 
 
 def show_diff(sources: Sequence[Source], tokens: int) -> Diff:
@@ -31,7 +33,7 @@ def show_diff(sources: Sequence[Source], tokens: int) -> Diff:
     patches = {path: list(_patch(*changes[path])) for path in order if not changes[path][1].obstacle}
     by_hand = {path for path in patches if _priority(changes[path][1]) < len(WRITTEN_BY_HAND)}
     listing_room = min(tokens // 5, sum(count_tokens(path) + 20 for path in order))
-    kept = _share_out(patches, by_hand, tokens - listing_room)
+    kept = _share_out(patches, by_hand, tokens - listing_room - _FENCES)
     cut = [path for path in kept if kept[path] != patches[path]]
     missing = {path: _why_missing(changes[path][1]) for path in order if path not in kept}
     listing = [_summary(path, changes[path][1], missing.get(path)) for path in (*missing, *kept)]
@@ -41,7 +43,8 @@ def show_diff(sources: Sequence[Source], tokens: int) -> Diff:
     if kept:
         text = "\n".join(line for patch in kept.values() for line in patch)
         exhibits.append(Exhibit(title="The diff, with the new line numbers", text=text, essential=True))
-    return Diff(tuple(exhibits), tuple(_notes(missing, cut)))
+    paths = tuple(path for path in patches if changes[path][1].status != "deleted")
+    return Diff(tuple(exhibits), tuple(_notes(missing, cut)), paths)
 
 
 def _priority(change: Change) -> int:

@@ -36,13 +36,13 @@ class Excerpts:
     def __init__(self, path: str, lines: Sequence[str], definitions: Sequence[Definition]) -> None:
         self._path = path
         self._lines = lines
-        self._definitions = definitions
+        self.definitions = definitions
         self._costs = [0, *accumulate(min(len(line), _LONGEST_LINE) // 3 + 3 for line in lines)]
 
     def spans(self) -> Iterator[range]:
         """Covers the file: the outermost definitions that fit, and windows of lines between them."""
         line = 1
-        for definition in self._definitions:
+        for definition in self.definitions:
             span = range(definition.first, min(definition.last, len(self._lines)) + 1)
             if span and span.start >= line:
                 yield from self._windows(line, span.start)
@@ -55,7 +55,7 @@ class Excerpts:
     def best(self, weights: Mapping[str, float], limit: int) -> list[range]:
         """The spans with the most telling words; a word counts double in the name of a definition."""
         stems = {stem(word): weight for word, weight in weights.items()}
-        names = {definition.first: definition.name for definition in self._definitions}
+        names = {definition.first: definition.name for definition in self.definitions}
 
         def worth(text: str) -> float:
             return sum(stems[word] for word in sorted(stems.keys() & map(stem, set(searchable(text).split()))))
@@ -71,7 +71,7 @@ class Excerpts:
     def around(self, line: int) -> range:
         """The outermost definition that holds the line and fits, or else a window."""
         line = max(1, min(line, len(self._lines)))
-        spans = (range(each.first, min(each.last, len(self._lines)) + 1) for each in self._definitions)
+        spans = (range(each.first, min(each.last, len(self._lines)) + 1) for each in self.definitions)
         whole = next((span for span in spans if line in span and self._fits(span)), None)
         return whole or self.widened(range(line, line + 1), _WINDOW_LINES)
 
@@ -84,7 +84,7 @@ class Excerpts:
         return span
 
     def exhibit(self, span: range, role: str = "") -> Exhibit:
-        inside = [each.name for each in self._definitions if each.first < span.start and each.last >= span.stop - 1]
+        inside = [each.name for each in self.definitions if each.first < span.start and each.last >= span.stop - 1]
         remarks = ", ".join(filter(None, (f"in {'.'.join(inside)}" if inside else "", role)))
         title = f"{self._path}:{span.start}-{span.stop - 1}" + (f" ({remarks})" if remarks else "")
         return Exhibit(title=title, text="\n".join(f"{n} | {clip(self._lines[n - 1])}".rstrip() for n in span))

@@ -6,6 +6,7 @@ what else was scanned before.
 """
 
 import json
+import math
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
@@ -24,18 +25,20 @@ from debatebot_workers.scan.words import searchable
 
 Field = Literal["path", "names", "body"]
 
-_FILE_NAME = "index-1.sqlite"  # the number goes up when what is stored changes
+_FILE_NAME = "index-2.sqlite"  # the number goes up when what is stored changes
 _FIELDS: tuple[Field, ...] = ("path", "names", "body")
+_PASSAGE_LINES = 40
+_PASSAGE_BITS = 20  # a passage's row is its file's ID followed by its own number
 _SPARE_BLOBS = 5_000  # versions kept beyond the tree's own, for going back and forth between branches
-# A table for each kind and field, so that each has its own word frequencies and typical length.
+# A table for each kind and field, so that each has its own typical length.
+_TABLES = ("passages", *(f"{kind}_{field}" for kind in WRITTEN_BY_HAND for field in _FIELDS))
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS revision (name TEXT);
     CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, definitions TEXT, words BLOB);
-    CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, kind TEXT, key TEXT);
+    CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, kind TEXT, key TEXT, passages INTEGER);
 """ + "".join(
-    f"CREATE VIRTUAL TABLE IF NOT EXISTS {kind}_{field} USING fts5(words, content='', tokenize='porter unicode61');"
-    for kind in WRITTEN_BY_HAND
-    for field in _FIELDS
+    f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(words, content='', tokenize='porter unicode61');"
+    for table in _TABLES
 )
 
 
@@ -65,7 +68,7 @@ class Index:
     def _connect(self) -> sqlite3.Connection:
         database = sqlite3.connect(self.slot / _FILE_NAME)
         try:
-            database.executescript(f"PRAGMA synchronous = NORMAL; BEGIN; {_SCHEMA} COMMIT;")
+            database.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
             if database.execute("SELECT name FROM revision").fetchone() != (self.tree.revision,):
                 with database:
                     _move_to(database, self.tree)
@@ -88,11 +91,32 @@ class Reader:
         """Every file that can be found."""
         return {path: Kind(kind) for path, kind in sorted(self._files.values())}
 
-    def scores(self, kind: Kind, field: Field, phrase: str) -> dict[str, float]:
-        """BM25 of one word, or of words in a row, for each file that has it."""
-        table, quoted = f"{kind}_{field}", phrase.replace('"', " ")
-        rows = self._database.execute(f"SELECT rowid, -bm25({table}) FROM {table}(?)", (f'"{quoted}"',))
-        return {self._files[id_][0]: score for id_, score in rows}
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        counts = self._database.execute("SELECT kind, count(*), sum(passages) FROM files GROUP BY kind").fetchall()
+        rows = {f"{kind}_{field}": files for kind, files, _ in counts for field in _FIELDS}
+        return rows | {"passages": sum(passages for _, _, passages in counts)}
+
+    def files_with(self, kind: Kind, field: Field, word: str) -> dict[str, float]:
+        return {self._files[id_][0]: frequency for id_, frequency in self._matches(f"{kind}_{field}", word)}
+
+    def passages_with(self, word: str) -> dict[int, float]:
+        """Only source code is cut into passages."""
+        return dict(self._matches("passages", word))
+
+    def path_of(self, passage: int) -> str:
+        return self._files[passage >> _PASSAGE_BITS][0]
+
+    def _matches(self, table: str, word: str) -> list[tuple[int, float]]:
+        """Rows, with BM25's term for how often they have the word: between 0 and 2.2.
+
+        SQLite's term for rarity is divided out: it is nil for a word in half the rows, as most are in a small project.
+        """
+        if not self._rows.get(table):
+            return []
+        rows = self._database.execute(f"SELECT rowid, -bm25({table}) FROM {table}(?)", (f'"{word}"',)).fetchall()
+        rarity = max(math.log((self._rows[table] - len(rows) + 0.5) / (len(rows) + 0.5)), 1e-6)
+        return [(row, score / rarity) for row, score in rows]
 
     def definitions(self, path: str) -> list[Definition]:
         query = "SELECT definitions FROM files JOIN blobs USING (key) WHERE path = ?"
@@ -111,22 +135,31 @@ def _move_to(database: sqlite3.Connection, tree: Tree) -> None:
     for id_, path, kind, key in database.execute("SELECT id, path, kind, key FROM files").fetchall():
         if path in tree.files and _key(tree, path) == key:
             present.add(path)
-            continue
-        for field, words in _fields(database, path, key):
-            table = f"{kind}_{field}"
-            database.execute(f"INSERT INTO {table} ({table}, rowid, words) VALUES ('delete', ?, ?)", (id_, words))
-        database.execute("DELETE FROM files WHERE id = ?", (id_,))
+        else:
+            _remove(database, id_, path, kind, key)
     kinds = {path: kind for path in tree.files if path not in present and (kind := kind_of(path)) in WRITTEN_BY_HAND}
     _parse(database, tree, [path for path in kinds if not tree.files[path].obstacle(path)])
-    for path, kind in kinds.items():
-        if fields := _fields(database, path, key := _key(tree, path)):
-            id_ = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?)", (path, kind, key)).lastrowid
-            for field, words in fields:
-                database.execute(f"INSERT INTO {kind}_{field} (rowid, words) VALUES (?, ?)", (id_, words))
+    (last_id,) = database.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()
+    for id_, path in enumerate(kinds, start=last_id + 1):
+        _add(database, id_, path, kinds[path], _key(tree, path))
     spare = "SELECT rowid FROM blobs WHERE key NOT IN (SELECT key FROM files) ORDER BY rowid DESC LIMIT -1 OFFSET ?"
     database.execute(f"DELETE FROM blobs WHERE rowid IN ({spare})", (_SPARE_BLOBS,))
     database.execute("DELETE FROM revision")
     database.execute("INSERT INTO revision VALUES (?)", (tree.revision,))
+
+
+def _add(database: sqlite3.Connection, id_: int, path: str, kind: str, key: str) -> None:
+    if entries := _entries(database, id_, path, kind, key):
+        passages = len(entries) - len(_FIELDS)
+        database.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", (id_, path, kind, key, passages))
+        for table, row, words in entries:
+            database.execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", (row, words))
+
+
+def _remove(database: sqlite3.Connection, id_: int, path: str, kind: str, key: str) -> None:
+    database.execute("DELETE FROM files WHERE id = ?", (id_,))
+    for table, row, words in _entries(database, id_, path, kind, key):
+        database.execute(f"INSERT INTO {table} ({table}, rowid, words) VALUES ('delete', ?, ?)", (row, words))
 
 
 def _parse(database: sqlite3.Connection, tree: Tree, paths: Iterable[str]) -> None:
@@ -135,7 +168,10 @@ def _parse(database: sqlite3.Connection, tree: Tree, paths: Iterable[str]) -> No
     for path, text in tree.texts(unknown.values()):
         row: tuple[str, bytes | None] = ("[]", None)
         if text is not None and not _is_minified(path, text):
-            row = json.dumps(find_definitions(path, text)), zlib.compress(searchable(text).encode(), 1)
+            lines = text.split("\n")
+            passages = (" ".join(lines[n : n + _PASSAGE_LINES]) for n in range(0, len(lines), _PASSAGE_LINES))
+            words = "\n".join(map(searchable, passages))
+            row = json.dumps(find_definitions(path, text)), zlib.compress(words.encode(), 1)
         database.execute("INSERT INTO blobs VALUES (?, ?, ?)", (_key(tree, path), *row))
 
 
@@ -143,10 +179,15 @@ def _is_minified(path: str, text: str) -> bool:
     return path.endswith((".js", ".css", ".json")) and len(text) > 2000 + 500 * text.count("\n")
 
 
-def _fields(database: sqlite3.Connection, path: str, key: str) -> list[tuple[Field, str]]:
-    """Empty for what isn't text."""
+def _entries(database: sqlite3.Connection, id_: int, path: str, kind: str, key: str) -> list[tuple[str, int, str]]:
+    """A file's rows in the full-text tables. Empty for what isn't text."""
     row = database.execute("SELECT definitions, words FROM blobs WHERE key = ? AND words NOTNULL", (key,)).fetchone()
     if row is None:
         return []
-    names = " ".join(name for name, _, _ in json.loads(row[0]))
-    return [("path", searchable(path)), ("names", searchable(names)), ("body", zlib.decompress(row[1]).decode())]
+    place, body = searchable(path), zlib.decompress(row[1]).decode()
+    names = searchable(" ".join(name for name, _, _ in json.loads(row[0])))
+    passages = body.split("\n") if kind == Kind.SOURCE else []
+    return [
+        *((f"{kind}_{field}", id_, words) for field, words in zip(_FIELDS, (place, names, body), strict=True)),
+        *(("passages", id_ << _PASSAGE_BITS | n, f"{place} {words}") for n, words in enumerate(passages)),
+    ]

@@ -67,7 +67,10 @@ def kind_of(path: str) -> Kind:
 
 
 def _written_kind(path: str, folders: list[str], suffix: str) -> Kind:
-    in_tests = any(folder in _TEST_FOLDERS or folder.endswith(("_tests", "-tests", ".tests")) for folder in folders)
+    marks = [folder for folder in folders if folder in _TEST_FOLDERS or folder.endswith(("_tests", "-tests", ".tests"))]
+    # Python and Go mark tests by file name, and a package's own `test` or `testing` is a library that it ships.
+    is_library = suffix in ("py", "go") and marks in (["test"], ["testing"]) and marks != folders[:1]
+    in_tests = bool(marks) and not is_library
     if suffix in _DOCUMENT:
         return Kind.TEST if in_tests and "spec" not in folders else Kind.DOCUMENT
     if in_tests or (suffix in _SOURCE and _TEST_NAME.search(path.rpartition("/")[2])):

@@ -1,15 +1,25 @@
 """Choosing what the reviewers are shown."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, zip_longest
 
 from debatebot.core.evidence import Exhibit
 from debatebot.core.subject import Subject
-from debatebot_workers.engine.exhibits import count_tokens
+from debatebot_workers.engine.exhibits import count_tokens, fence
 from debatebot_workers.scan.diffs import show_diff
-from debatebot_workers.scan.excerpts import Excerpts
-from debatebot_workers.scan.rank import rank
+from debatebot_workers.scan.excerpts import some
+from debatebot_workers.scan.kinds import WRITTEN_BY_HAND, Kind, kind_of
+from debatebot_workers.scan.overview import conventions, is_decision, repository_map
+from debatebot_workers.scan.search import Hit, find
 from debatebot_workers.scan.source import Source
+from debatebot_workers.scan.surroundings import around_changes, callers, touched_names
+
+_LISTED_FILES = 20
+_SHOWN_FILES = 10
+_LEADING_FILES = 4  # these get several excerpts, and their tests
+_TEST_AFFIX = re.compile(r"^(?:tests?_)|[._-](?:tests?|spec)$|(?<=[a-z\d])(?:Tests?|IT)$")
 
 
 @dataclass(frozen=True)
@@ -24,22 +34,94 @@ def gather(sources: Sequence[Source], subject: Subject, tokens: int, focus: str)
     if not sources:
         return Pack(notes=("No repository was read, so the text alone was debated.",))
     diff = show_diff(sources, tokens * 2 // 3)
-    files, found = search(sources, f"{subject.title}\n{focus}", subject.description, 12)
-    room, exhibits = tokens - sum(count_tokens(exhibit.text) for exhibit in diff.exhibits), []
-    for exhibit in found:
-        if (room := room - count_tokens(exhibit.text)) >= 0:
-            exhibits.append(exhibit)
-    return Pack(diff.exhibits, tuple(exhibits), tuple(files), (*(n for s in sources for n in s.notes), *diff.notes))
+    names = [touched_names(source) for source in sources]
+    hits = find(sources, f"{subject.title}\n{focus}", "\n".join([*map(" ".join, names), subject.description]))
+    changed = [path for path in diff.paths if kind_of(path) in WRITTEN_BY_HAND]
+    room = tokens - sum(map(_cost, diff.exhibits))
+    exhibits, dropped = _within(_candidates(sources, hits, changed, names), room)
+    notes = [*(note for source in sources for note in (*source.notes, *_unread(source))), *diff.notes]
+    if not hits and not changed:
+        notes.append("No file has any of the text's words, so no code was shown.")
+    if dropped:
+        notes.append(f"There was room for {len(exhibits)} of the {len(exhibits) + dropped} excerpts found.")
+    files = dict.fromkeys((*changed, *(hit.full_path for hit in hits[:_LISTED_FILES])))
+    return Pack(diff.exhibits, tuple(exhibits), tuple(files), tuple(notes))
 
 
-def search(sources: Sequence[Source], title: str, text: str, limit: int) -> tuple[list[str], list[Exhibit]]:
-    found = []
+def _candidates(
+    sources: Sequence[Source], hits: list[Hit], changed: list[str], names: list[list[str]]
+) -> Iterator[Exhibit]:
+    """Best first. The kinds take turns, so that a small budget still gets some of each."""
+    in_diff = set(changed)
+    others = [hit for hit in hits if hit.full_path not in in_diff]
+    shown = [hit for hit in others[:_SHOWN_FILES] if hit.score > hits[0].score / 4]
+    leaders = [*changed, *(hit.full_path for hit in shown)][:_LEADING_FILES]
+    tests = _tests_of(leaders, others)
+    decisions = list(islice((hit for hit in others if is_decision(hit.path)), 2))
     for source in sources:
-        with source.index.reading() as reader:
-            ranking = rank(reader, title, text)
-            for path in list(ranking.scores)[:limit]:
-                excerpts = Excerpts(source.prefix + path, source.lines(path), reader.definitions(path))
-                for span in excerpts.best(ranking.weights, 1):
-                    found.append((-ranking.scores[path], source.prefix + path, excerpts.exhibit(span)))
-    found.sort(key=lambda each: each[:2])
-    return [path for _, path, _ in found[:limit]], [exhibit for _, _, exhibit in found[:limit]]
+        source.load(hit.path for hit in (*shown, *tests, *decisions) if hit.source is source)
+    ranked = [hit.best(3 if place < _LEADING_FILES else 1) for place, hit in enumerate(shown)]
+    firsts = [exhibit for found in ranked for exhibit in found[:1]]
+    yield from _in_turns(
+        (exhibit for source in sources for exhibit in around_changes(source)),
+        (exhibit for source, each in zip(sources, names, strict=True) for exhibit in callers(source, each)),
+        [*firsts[:_LEADING_FILES], *_in_turns(firsts[_LEADING_FILES:], _in_turns(*(found[1:] for found in ranked)))],
+        _background(sources, leaders, tests, decisions),
+    )
+
+
+def _background(
+    sources: Sequence[Source], leaders: list[str], tests: list[Hit], decisions: list[Hit]
+) -> Iterator[Exhibit | None]:
+    yield from (None, None)  # the best code goes first
+    for source in sources:
+        yield repository_map(source, [p.removeprefix(source.prefix) for p in leaders if p.startswith(source.prefix)])
+    yield from _in_turns(
+        (exhibit for hit in decisions for exhibit in hit.best(role="an earlier decision")),
+        (exhibit for hit in tests for exhibit in hit.best(role="tests")),
+        *map(conventions, sources),
+    )
+
+
+def _tests_of(paths: list[str], hits: list[Hit]) -> list[Hit]:
+    """Tests named after the files, then the test that best matches the text."""
+    stems = {_stem(path) for path in paths}
+    tests = [hit for hit in hits if hit.kind is Kind.TEST]
+    namesakes = [hit for hit in tests if _TEST_AFFIX.sub("", _stem(hit.path)) in stems][:2]
+    return namesakes + [hit for hit in tests[:1] if hit not in namesakes]
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
+
+
+def _in_turns(*streams: Iterable[Exhibit | None]) -> Iterator[Exhibit]:
+    return (exhibit for turn in zip_longest(*streams) for exhibit in turn if exhibit)
+
+
+def _cost(exhibit: Exhibit) -> int:
+    return count_tokens(fence(exhibit.title, exhibit.text))
+
+
+def _within(candidates: Iterable[Exhibit], room: int) -> tuple[list[Exhibit], int]:
+    """Those that fit and add something, and the number that didn't fit."""
+    kept: list[Exhibit] = []
+    dropped = 0
+    for exhibit in candidates:
+        if any(exhibit.text in other.text for other in kept):
+            continue
+        if _cost(exhibit) <= room:
+            kept.append(exhibit)
+            room -= _cost(exhibit)
+        else:
+            dropped += 1
+    return kept, dropped
+
+
+def _unread(source: Source) -> Iterator[str]:
+    """Code that a reader might suppose was searched. Images, links and secrets go without saying."""
+    files = source.tree.files
+    if submodules := [source.prefix + path for path, file in files.items() if file.is_submodule]:
+        yield f"Submodules were not read: {some(submodules)}."
+    if huge := [source.prefix + path for path, file in files.items() if file.is_huge and kind_of(path) is Kind.SOURCE]:
+        yield f"Source files over 1 MB were not read: {some(huge)}."

@@ -1,26 +1,139 @@
 """Ordering a repository's files by how much they have to do with a text."""
 
-from collections import Counter
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
+from typing import TypeVar
 
-from debatebot_workers.scan.index import Reader
+from debatebot_workers.scan.clues import Clues
+from debatebot_workers.scan.index import Field, Reader
 from debatebot_workers.scan.kinds import WRITTEN_BY_HAND, Kind
-from debatebot_workers.scan.words import terms
+from debatebot_workers.scan.words import fused
+
+K = TypeVar("K")
+Scores = dict[str, float]
+
+# Tests and documents repeat an issue's words more than the code does, yet the code is what the issue is about.
+_PRIOR = {Kind.SOURCE: 1.0, Kind.OTHER: 0.6, Kind.TEST: 0.4, Kind.DOCUMENT: 0.4}
+_PACKAGE_FILES = ("__init__", "index", "mod")
+_MOST_NAMESAKES = 50
+_MOST_WORDS = 60
 
 
 @dataclass(frozen=True)
 class Ranking:
-    scores: dict[str, float]  # best first
+    scores: Scores  # best first
     weights: dict[str, float]  # how telling each word of the text is
 
 
-def rank(reader: Reader, title: str, text: str) -> Ranking:
-    scores: dict[str, float] = {}
-    weights: dict[str, float] = {}
-    for word in list(Counter(terms(f"{title}\n{text}")))[:150]:
+def rank(reader: Reader, clues: Clues) -> Ranking:
+    """Adds up signals that each run from 0 to 1."""
+    search = _Search(reader)
+    title, prose, words = (search.telling(each) for each in (clues.title, clues.prose, clues.words))
+    signals = [
+        (1.0, _saturated(_named_files(reader, clues))),
+        (0.1, _saturated(_defining_files(reader, clues))),
+    ]
+    for query in (title, prose, words):
+        body = search.files("body", query)
+        signals += [
+            (0.4, body),
+            (0.8, search.passages(query, body)),
+            (0.1, search.files("names", query)),
+            (0.3, search.files("path", query)),
+        ]
+    totals = _added(signals)
+    weights = {word: words.get(word, 0) + 2 * title.get(word, 0) for word in words | title}
+    return Ranking(dict(sorted(totals.items(), key=lambda item: (-item[1], item[0]))), weights)
+
+
+class _Search:
+    """BM25, with each word looked up once."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._files_with = cache(self._look_up)
+        self._passages_with = cache(reader.passages_with)
+
+    def telling(self, words: Mapping[str, float]) -> dict[str, float]:
+        """The words that say most. Rarity counts extra, since an issue's few exact terms drown in its many others."""
+        files = len(self._reader.kinds)
+        counts = {word: len(self._files_with("body", word) or self._files_with("path", word)) for word in words}
+        weights = {word: words[word] * math.log((files + 1) / (n + 0.5)) ** 1.5 for word, n in counts.items() if n}
+        return dict(sorted(weights.items(), key=lambda item: -item[1])[:_MOST_WORDS])
+
+    def files(self, field: Field, query: Mapping[str, float]) -> Scores:
+        scores = _added((weight, self._files_with(field, word)) for word, weight in query.items())
+        return _scaled({path: score * _PRIOR[self._reader.kinds[path]] for path, score in scores.items()})
+
+    def passages(self, query: Mapping[str, float], whole_files: Scores) -> Scores:
+        """A file's best passage. A file that isn't cut into passages is judged as a whole."""
+        scores = _added((weight, self._passages_with(word)) for word, weight in query.items())
+        best = {self._reader.path_of(passage): scores[passage] for passage in sorted(scores, key=scores.__getitem__)}
+        ceiling = max((whole_files.get(path, 0) for path in best), default=0)
+        return whole_files | {path: score * ceiling for path, score in _scaled(best).items()}
+
+    def _look_up(self, field: Field, word: str) -> Scores:
+        found: Scores = {}
         for kind in WRITTEN_BY_HAND:
-            found = reader.scores(kind, "body", word)
-            weights[word] = max(weights.get(word, 0.0), *found.values(), 0.0)
-            for path, score in found.items():
-                scores[path] = scores.get(path, 0) + score * (1 if kind is Kind.SOURCE else 0.4)
-    return Ranking(dict(sorted(scores.items(), key=lambda item: (-item[1], item[0]))), weights)
+            found |= self._reader.files_with(kind, field, word)
+        return found
+
+
+def _added(parts: Iterable[tuple[float, Mapping[K, float]]]) -> dict[K, float]:
+    totals: dict[K, float] = defaultdict(float)
+    for weight, scores in parts:
+        for key, score in scores.items():
+            totals[key] += weight * score
+    return totals
+
+
+def _scaled(scores: Scores) -> Scores:
+    best = max(scores.values(), default=0) or 1
+    return {path: score / best for path, score in scores.items()}
+
+
+def _saturated(scores: Scores) -> Scores:
+    """For signals that mean something by themselves: one weak hit stays weak, and many count little more than two."""
+    return {path: math.tanh(score) for path, score in scores.items()}
+
+
+def _named_files(reader: Reader, clues: Clues) -> Scores:
+    """`/srv/app/api/users.py`, `api.users.create` and `users.py` all name api/users.py. Namesakes share the credit."""
+    by_last_part: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)
+    for path in reader.kinds:
+        parts = path.replace(".", "/").split("/")
+        module = parts[:-2] if parts[-2:-1] and parts[-2] in _PACKAGE_FILES else parts[:-1]
+        for name in filter(None, (parts, module)):
+            by_last_part[name[-1]].append((path, name))
+    scores: Scores = defaultdict(float)
+    for place in clues.places:
+        overlaps = [
+            (_shared_tail(place[:end], name), path)
+            for end in range(2, len(place) + 1)
+            for path, name in by_last_part.get(place[end - 1], ())
+        ]
+        longest = max(overlaps, default=(0, ""))[0]
+        named = {path for overlap, path in overlaps if overlap == longest >= 2}
+        for path in named:
+            scores[path] = max(scores[path], 2 / len(named))
+    crowd = max(1.0, sum(scores.values()) / 4) ** 0.5  # a long stack trace names many bystanders
+    return {path: score / crowd for path, score in scores.items()}
+
+
+def _shared_tail(one: tuple[str, ...], other: list[str]) -> int:
+    pairs = zip(reversed(one), reversed(other), strict=False)
+    return next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(one), len(other)))
+
+
+def _defining_files(reader: Reader, clues: Clues) -> Scores:
+    scores: Scores = defaultdict(float)
+    for symbol, weight in clues.symbols.items():
+        candidates = reader.files_with(Kind.SOURCE, "names", fused(symbol))
+        if len(candidates) <= _MOST_NAMESAKES:
+            paths = [path for path in candidates if any(each.name == symbol for each in reader.definitions(path))]
+            for path in paths:
+                scores[path] += weight / len(paths) / 2
+    return scores

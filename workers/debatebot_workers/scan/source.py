@@ -9,6 +9,8 @@ from urllib.parse import quote
 from debatebot.core.evidence import Pin, Repository
 from debatebot.core.redaction import redact
 from debatebot_workers.scan.changes import Change, find_changes
+from debatebot_workers.scan.definitions import find_definitions
+from debatebot_workers.scan.excerpts import Excerpts
 from debatebot_workers.scan.git import Git, ScanError
 from debatebot_workers.scan.index import Index
 from debatebot_workers.scan.mirror import bare_repository, fetch
@@ -52,6 +54,9 @@ class Source:
 
     def lines(self, path: str) -> list[str]:
         return lines_of(self.text(path) or "")
+
+    def excerpts(self, path: str) -> Excerpts:
+        return Excerpts(self.prefix + path, self.lines(path), find_definitions(path, self.text(path) or ""))
 
     def permalink(self, path: str, line: int, commit: str | None = None) -> str | None:
         if not self.repository.web_url:

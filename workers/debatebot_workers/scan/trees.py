@@ -14,7 +14,7 @@ from debatebot.core.base import digest
 from debatebot_workers.scan.git import Git, ScanError
 from debatebot_workers.scan.kinds import Kind, kind_of
 
-LARGEST_FILE = 1_000_000
+_LARGEST_FILE = 1_000_000
 _BATCH_BYTES = 8_000_000
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -24,15 +24,23 @@ class File(NamedTuple):
     size: int
     mode: int
 
+    @property
+    def is_submodule(self) -> bool:
+        return not stat.S_ISREG(self.mode) and not stat.S_ISLNK(self.mode)
+
+    @property
+    def is_huge(self) -> bool:
+        return self.size > _LARGEST_FILE
+
     def obstacle(self, path: str) -> str | None:
         """Why it is never read, as far as can be told without reading it."""
         if stat.S_ISLNK(self.mode):
             return "symbolic link"
-        if not stat.S_ISREG(self.mode):
+        if self.is_submodule:
             return "submodule"
         if (kind := kind_of(path)) in (Kind.SECRET, Kind.BINARY):
             return kind.value
-        return "over 1 MB" if self.size > LARGEST_FILE else None
+        return "over 1 MB" if self.is_huge else None
 
 
 class Tree(ABC):
@@ -103,7 +111,7 @@ class FolderTree(Tree):
         for path in paths:
             try:
                 with os.fdopen(os.open(self._folder / self._names[path], os.O_RDONLY | os.O_NOFOLLOW), "rb") as file:
-                    content = file.read(LARGEST_FILE)
+                    content = file.read(_LARGEST_FILE)
             except OSError:
                 content = None
             yield content

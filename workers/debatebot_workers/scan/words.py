@@ -11,11 +11,11 @@ _LONGEST = 60  # anything longer is data
 STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
-        """a about after again also am an and any are as at be because been before being both but by can could did do
-        does doesn doing don each for from had has have having he her here him his how i if in into is isn it its just ll may
-        me might more most much my no nor not now of on once only or other our out over own re s same she should so some
-        such t than that the their them then there these they this those through to too under until up us ve very was we
-        were what when where which while who whom why will with would you your""",
+        """a about after again also am an and any are as at be because been before being both but by can could did
+        do does doesn doing don each for from had has have having he her here him his how i if in into is isn it
+        its just ll may me might more most much my no nor not now of on once only or other our out over own re s
+        same she should so some such t than that the their them then there these they this those through to too
+        under until up us ve very was we were what when where which while who whom why will with would you your""",
     )
 )
 

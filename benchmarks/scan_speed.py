@@ -1,0 +1,108 @@
+"""The time and memory of a scan: cold, warm and after a one-file commit, beside `git grep`.
+
+    python benchmarks/scan_speed.py TREE [--times 10]
+
+TREE is an unpacked source release. It is committed to a scratch repository, once and then `--times` over, with every
+copy of a file made different. Each scan runs in a new process, and is timed from opening the repository to the pack.
+"""
+
+import argparse
+import multiprocessing
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from debatebot.config import Limits
+from debatebot.core.subject import Subject, SubjectRef
+from debatebot_workers.scan import open_codebase, parse_repository
+
+TERMS = ("session", "expiry", "cookie", "login", "middleware")
+SUBJECT = Subject(
+    ref=SubjectRef(tracker="file", id="benchmark"),
+    kind="file",
+    name="benchmark",
+    title="Let users see and revoke their active sessions",
+    description="""People who lose a laptop have no way to end its session short of changing their password. Add a page
+that lists each active session with its browser, address and time of last use, and a button that revokes it.
+
+The session middleware should record the last use at most once a minute, so that reads don't all become writes. Revoking
+must work for the database, cache and signed cookie backends, or fail with a clear error where it can't. The expiry of a
+revoked session is set to now, and `get_user()` then returns an anonymous user. A login from a new device sends an e-mail.
+Administrators may revoke any user's sessions from the admin site, and each revocation is written to the audit log.""",
+)
+
+
+def commit(repository: Path, files: Iterable[tuple[str, bytes]], parent: bool = False) -> None:
+    with subprocess.Popen(["git", "-C", repository, "fast-import", "--quiet"], stdin=subprocess.PIPE) as importer:
+        assert importer.stdin
+        importer.stdin.write(b"commit refs/heads/main\ncommitter benchmark <benchmark@example.com> 0 +0000\ndata 0\n")
+        importer.stdin.write(b"from refs/heads/main^0\n" if parent else b"")
+        for path, content in files:
+            importer.stdin.write(b"M 100644 inline %s\ndata %d\n%s\n" % (os.fsencode(path), len(content), content))
+
+
+def scan(repository: Path, cache: Path) -> tuple[float, float]:
+    """Seconds, and the peak megabytes of this process plus those of its largest git."""
+    limits, start = Limits(), time.perf_counter()
+    with open_codebase([parse_repository(str(repository))], cache, limits.clone_cache_mb) as codebase:
+        codebase.gather(SUBJECT, limits.evidence_tokens)
+    peak = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def scan_afresh(repository: Path, cache: Path) -> tuple[float, float]:
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(scan, repository, cache).result()
+
+
+def grep(repository: Path) -> float:
+    start = time.perf_counter()
+    terms = [argument for term in TERMS for argument in ("-e", term)]
+    subprocess.run(["git", "-C", repository, "grep", "-niIF", *terms, "HEAD"], capture_output=True, check=True)
+    return time.perf_counter() - start
+
+
+def measure(tree: Path, copies: int, scratch: Path) -> dict[str, float]:
+    repository, cache = scratch / f"{copies}.git", scratch / f"cache-{copies}"
+    subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", repository], check=True)
+    files = {str(path.relative_to(tree)): path.read_bytes() for path in sorted(tree.rglob("*")) if path.is_file()}
+    prefixes = ["", *(f"copy{n}/" for n in range(1, copies))]
+    commit(repository, ((p + path, text + b"\n" * n) for n, p in enumerate(prefixes) for path, text in files.items()))
+    edited = max((path for path in files if path.endswith(".py")), key=lambda path: files[path].count(b"session"))
+    original = files[edited]
+    del files
+    cold = scan_afresh(repository, cache)
+    warm, greps = zip(*((scan_afresh(repository, cache), grep(repository)) for _ in range(5)), strict=True)
+    commit(repository, [(edited, original + b"\nEDITED = True\n")], parent=True)
+    after = scan_afresh(repository, cache)
+    return {
+        "cold scan, s": cold[0],
+        "warm scan, s (median of 5)": statistics.median(seconds for seconds, _ in warm),
+        "git grep, s (median of 5)": statistics.median(greps),
+        "scan after a one-file commit, s": after[0],
+        "peak memory, MB": max(peak for _, peak in (cold, *warm, after)),
+        "index on disk, MB": sum(path.stat().st_size for path in cache.rglob("*.sqlite")) / 1e6,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tree", type=Path)
+    parser.add_argument("--times", type=int, default=10, help="1 skips the larger tree")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for copies in sorted({1, arguments.times}):
+            figures = measure(arguments.tree, copies, Path(scratch))
+            print(f"{copies}x, at a load average of {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
+            print("\n".join(f"  {name:34}{value:8.2f}" for name, value in figures.items()), flush=True)
+
+
+if __name__ == "__main__":
+    main()
