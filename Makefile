@@ -7,7 +7,7 @@ demo: .venv/installed
 	@$(BIN)/debatebot demo
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,6 +1,51 @@
+import pytest
 from hypothesis import HealthCheck, settings
+
+from debatebot_workers.processes.local_redis import LocalRedis
+from debatebot_workers.sandbox.model import ModelStandIn
+from tests.support.bot import Bot
+from tests.support.conversation import LinearPlace
+from tests.support.linear import new_linear
+from tests.support.reviewers import findings_for, raising
+from tests.support.terminal import Terminal
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    with LocalRedis(tmp_path_factory.mktemp("redis")).running() as url:
+        yield url
+
+
+@pytest.fixture
+def model():
+    with ModelStandIn(raising(findings_for("C1 C2 I1"))) as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def bot(redis_url, model, tmp_path):
+    bot = Bot(redis_url, tmp_path / "data")
+    bot.configure(anthropic_api_key="test-key", anthropic_base_url=model.url)
+    return bot
+
+
+@pytest.fixture
+def linear(bot, model):
+    with new_linear() as stand_in:
+        yield LinearPlace(bot, model, stand_in)
+
+
+@pytest.fixture(params=["linear"])
+def tracker(request):
+    """For what must work the same everywhere."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def terminal(tmp_path, monkeypatch, capsys):
+    return Terminal(tmp_path, monkeypatch, capsys)

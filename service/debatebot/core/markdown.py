@@ -22,8 +22,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2
 _CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
 # What trackers turn into a mention or a link even when it is escaped. Only a code span stops them.
 _LIVE = re.compile(r"@\w|#\d|://|www\.|mailto:|xmpp:|[a-z\d]-\d", re.IGNORECASE)
-_HARMLESS = re.compile(r"\W*(?:[\d.,]+-[\d.,-]+\w{0,4}|[CIN]\d+-[CIN]?\d+)\W*")  # 3-5, 2026-01-05, 10-20ms
-_WORD = re.compile(r"""([("']*)(.*[^)"'.,;:!?]|)([)"'.,;:!?]*)""")
+_HARMLESS = re.compile(r"[$~]?\d[\d.,]*+-\d[\d.,-]*+(?:%|[a-z]{1,4})?|[CIN]\d+-[CIN]?\d+")  # 3-5, 2026-01-05, 10-20ms
 _MARKUP = re.compile(r"[\\`*\[\]<~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>+=:-]))")
 
@@ -46,14 +45,17 @@ def inline(text: str) -> str:
 
 
 def _split_live(text: str) -> Iterable[tuple[bool, str]]:
-    for word in re.split("( )", text):
-        if _LIVE.search(word) and not _HARMLESS.fullmatch(word) and (parts := _WORD.fullmatch(word)):
-            if not _LIVE.search(parts[2]):
-                yield True, word
-                continue
-            yield from ((False, parts[1]), (True, parts[2]), (False, parts[3]))
-        else:
-            yield False, word
+    """Pieces of the text, each with whether it must be code. A word's brackets and punctuation stay outside."""
+    done = 0
+    while found := _LIVE.search(text, done):
+        start, end = text.rfind(" ", 0, found.start()) + 1, text.find(" ", found.start())
+        word = text[start : end if end >= 0 else None]
+        bare = word.lstrip("(\"'").rstrip(")\"'.,;:!?")
+        core = bare if _LIVE.search(bare) else word
+        before, _, after = word.partition(core)
+        yield from ((False, text[done:start] + before), (not _HARMLESS.fullmatch(core), core), (False, after))
+        done = start + len(word)
+    yield False, text[done:]
 
 
 def code(text: str) -> str:

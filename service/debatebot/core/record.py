@@ -101,7 +101,8 @@ class Spend(Frozen):
 class Record(Outcome):
     protocol: str
     debate_id: str = ""
-    subject: Subject | None = None  # as it was debated
+    subject: Subject | None = None  # without its description
+    revision: str = ""  # of the subject, as it was debated
     style: Style = Style.BALANCED
     pins: tuple[Pin, ...] = ()
     completed_at: datetime | None = None

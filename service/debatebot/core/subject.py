@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from debatebot.core.base import Frozen, digest
+from debatebot.core.redaction import redact
 
 
 class Person(Frozen):
@@ -38,6 +39,10 @@ class Subject(Frozen):
     def revision(self) -> str:
         """Changes when the text or the commit does."""
         return digest(self.title, self.description, self.head or "")
+
+    def outline(self) -> "Subject":
+        """What is kept for good: enough to name it, and none of its text."""
+        return self.model_copy(update={"title": redact(self.title), "description": ""})
 
 
 class Comment(Frozen):

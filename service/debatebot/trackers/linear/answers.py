@@ -1,5 +1,6 @@
 """What Linear answers to our queries, and the same in our own terms."""
 
+import re
 from collections.abc import Callable
 from typing import Generic, Literal, TypeVar
 
@@ -121,7 +122,7 @@ class CommentNode(Shape):
         return Comment(
             id=self.id,
             author=self._author(),
-            body=self.body,
+            body=_as_typed(self.body),
             created_at=self.created_at,
             edited_at=self.edited_at,
             url=self.url,
@@ -193,7 +194,7 @@ class Issue(Shape):
             kind="issue",
             name=self.identifier,
             title=self.title,
-            description=self.description or "",
+            description=_as_typed(self.description or ""),
             url=self.url,
             author=self.creator.person() if self.creator else None,
         )
@@ -241,3 +242,8 @@ class LabelledIssue(Shape):
 class Labelling(Shape):
     issue: LabelledIssue
     named: Page[Label]
+
+
+def _as_typed(markdown: str) -> str:
+    """Linear escapes the underscores inside words, which would hide names from the scan and tokens from redaction."""
+    return re.sub(r"(?<=[^\W_])(?:\\_)++(?=[^\W_])", lambda run: run[0].replace("\\", ""), markdown)

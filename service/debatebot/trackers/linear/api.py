@@ -12,6 +12,7 @@ from gql.transport.exceptions import TransportConnectionFailed, TransportProtoco
 from gql.transport.httpx import HTTPXTransport
 from pydantic import ValidationError
 
+from debatebot.tls import tls_context
 from debatebot.trackers.base import TrackerError, TrackerUnavailable
 from debatebot.trackers.linear.shapes import Shape
 from debatebot.trackers.linear.sign_in import ApiKey
@@ -61,7 +62,9 @@ class LinearApi:
 
     def __init__(self, url: str, sign_in: ApiKey) -> None:
         self._sign_in = sign_in
-        self._transport = HTTPXTransport(url, auth=sign_in, timeout=_TIMEOUT, event_hooks={"response": [self._note]})
+        self._transport = HTTPXTransport(
+            url, auth=sign_in, timeout=_TIMEOUT, verify=tls_context(), event_hooks={"response": [self._note]}
+        )
 
     def ask(self, shape: type[_S], query: str, **variables: object) -> _S:
         data = self._send(GraphQLRequest(query, variable_values=variables))

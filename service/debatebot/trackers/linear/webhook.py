@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, Field, ValidationError
 from debatebot.core.base import DebatebotError
 from debatebot.core.labels import is_gate_label, is_request_label, requested_protocol
 from debatebot.core.markdown import printable
-from debatebot.core.replies.hint import might_be_command
+from debatebot.core.replies import is_signed, might_be_command
 from debatebot.core.subject import Person, SubjectRef
 from debatebot.trackers.base import BadPayload, BadSignature, Event, Ignored
 from debatebot.trackers.linear.shapes import TRACKER, Shape
@@ -171,6 +171,8 @@ def _comment_event(change: _CommentChange) -> Event | Ignored:
     comment = change.data
     if comment.issue_id is None:
         return Ignored("comment is not on an issue")
+    if change.action != "remove" and is_signed(comment.body or ""):
+        return Ignored("our own comment")
     return Event(
         subject=SubjectRef(tracker=TRACKER, id=comment.issue_id),
         unprompted=might_be_command(comment.body or ""),

@@ -1,0 +1,75 @@
+"""All that is stored about one subject."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from debatebot.core.base import DebatebotError, Frozen
+from debatebot.core.history import Entry
+from debatebot.core.record import Record
+from debatebot.core.subject import Subject
+
+FORMAT = 1
+
+
+class UnreadableRecord(DebatebotError):
+    pass
+
+
+def parse_stored(text: str | bytes, name: str) -> dict[str, Any]:
+    """The JSON object of a stored record, if this version knows its format."""
+    try:
+        stored = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UnreadableRecord(f"{name} is not a debate record: it isn't JSON ({error}).") from error
+    if not isinstance(stored, dict) or type(stored.get("format")) is not int or stored["format"] < 1:
+        raise UnreadableRecord(f'{name} is not a debate record: it has no "format" number.')
+    if stored["format"] > FORMAT:
+        raise UnreadableRecord(
+            f"{name} is in format {stored['format']}, and this version reads up to {FORMAT}. Upgrade debatebot."
+        )
+    return stored
+
+
+class Post(Frozen):
+    """A comment of ours, and a fingerprint of what we last wrote in it."""
+
+    comment_id: str
+    digest: str
+    url: str = ""
+
+
+class Notice(Frozen):
+    """Something to say once. It is stored with its cause, so a crash between the two loses neither."""
+
+    key: str
+    body: str
+    under: str | None = None  # the comment that it answers
+
+
+class Desk(BaseModel):
+    """How far the tracker has been read and answered. None of this bears on the gate."""
+
+    seen: dict[str, str] = Field(default_factory=dict)  # a fingerprint of each comment's text, by its ID
+    posts: dict[str, Post] = Field(default_factory=dict)  # by key
+    outbox: list[Notice] = Field(default_factory=list)
+    to_acknowledge: list[str] = Field(default_factory=list)  # comment IDs
+    labels_taken: list[str] = Field(default_factory=list)  # request labels acted on, but not yet removed
+    labels_read_until: datetime | None = None
+    state_id: str | None = None
+    moves_read_until: datetime | None = None  # None while the gate is open
+
+
+class Case(BaseModel):
+    format: int = FORMAT
+    subject: Subject  # as last read, without its description
+    history: list[Entry] = Field(default_factory=list)
+    records: list[Record] = Field(default_factory=list)  # oldest first
+    desk: Desk = Field(default_factory=Desk)
+
+    @property
+    def record(self) -> Record | None:
+        """The one that governs."""
+        return self.records[-1] if self.records else None

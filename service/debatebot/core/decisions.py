@@ -1,0 +1,35 @@
+"""Which decisions stand, given everything that was said, edited and deleted."""
+
+from dataclasses import dataclass
+
+from debatebot.core.history import Deleted, History, Replied, Requested, Ruling
+
+
+@dataclass(frozen=True)
+class Decided:
+    ruling: Ruling
+    reply: Replied
+
+
+def standing_decisions(history: History) -> dict[str, Decided]:
+    """By row. Taking a decision back leaves its row undecided: an earlier one never returns."""
+    decided: dict[str, Decided] = {}
+    for entry in history:
+        if isinstance(entry, Replied | Deleted):
+            decided = {row: it for row, it in decided.items() if it.reply.comment_id != entry.comment_id}
+        if isinstance(entry, Replied):
+            decided |= {ruling.row: Decided(ruling, entry) for ruling in entry.rulings}
+    return {row: it for row, it in decided.items() if it.ruling.decision}
+
+
+def standing_skip(history: History) -> Replied | None:
+    """A skip lasts until its comment is edited or deleted, or a debate is asked for."""
+    skip: Replied | None = None
+    for entry in history:
+        if isinstance(entry, Replied) and entry.skip:
+            skip = entry
+        elif isinstance(entry, Requested) or (
+            isinstance(entry, Replied | Deleted) and skip and skip.comment_id == entry.comment_id
+        ):
+            skip = None
+    return skip

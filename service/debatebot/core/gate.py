@@ -1,0 +1,74 @@
+"""Whether the work may go ahead. This is the only place that says so."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from debatebot.core.decisions import standing_decisions, standing_skip
+from debatebot.core.history import Changed, Completed, History, Lost, Requested, last, running
+from debatebot.core.labels import GateLabel
+from debatebot.core.policy import Policy
+from debatebot.core.record import Record, Row, Severity
+
+
+class Status(StrEnum):
+    UNASKED = "unasked"
+    RUNNING = "running"
+    BLOCKED = "blocked"
+    PASSED = "passed"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class OpenRow:
+    row: Row
+    lacks: Literal["decision", "reason", "issue"]
+
+
+@dataclass(frozen=True)
+class Gate:
+    status: Status
+    open_rows: tuple[OpenRow, ...] = ()
+    outdated: bool = False  # the subject changed, and policy wants it debated again
+
+    @property
+    def is_shut(self) -> bool:
+        return self.status not in (Status.UNASKED, Status.PASSED, Status.SKIPPED)
+
+    @property
+    def label(self) -> GateLabel | None:
+        return None if self.status is Status.UNASKED else GateLabel(f"debate:{self.status}")
+
+
+def gate(record: Record | None, history: History, policy: Policy) -> Gate:
+    """`record` is that of the last debate that completed."""
+    open_rows = _open_rows(record, history, policy) if record else ()
+    if standing_skip(history):
+        return Gate(Status.SKIPPED, open_rows)
+    if running(history):
+        return Gate(Status.RUNNING, open_rows)
+    if record is None:
+        return Gate(Status.FAILED if last(history, Requested) or last(history, Lost) else Status.UNASKED)
+    outdated = policy.on_change == "reopen" and changed_since_debate(history)
+    return Gate(Status.BLOCKED if open_rows or outdated else Status.PASSED, open_rows, outdated)
+
+
+def gates(row: Row, policy: Policy) -> bool:
+    return row.severity is not Severity.CONSIDER or row.escalated or policy.consider_gates
+
+
+def changed_since_debate(history: History) -> bool:
+    debated, latest = last(history, Completed), last(history, Changed)
+    return bool(debated and latest and debated.revision != latest.revision)
+
+
+def _open_rows(record: Record, history: History, policy: Policy) -> tuple[OpenRow, ...]:
+    decided = standing_decisions(history)
+    still_open = []
+    for row in filter(lambda row: gates(row, policy), record.rows):
+        if row.id not in decided:
+            still_open.append(OpenRow(row, "decision"))
+        elif lacks := decided[row.id].ruling.lacks:
+            still_open.append(OpenRow(row, lacks))
+    return tuple(still_open)

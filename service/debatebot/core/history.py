@@ -1,0 +1,136 @@
+"""What happened to a subject. Entries are only ever appended, and the gate is derived from them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import Field
+
+from debatebot.core.base import Frozen
+from debatebot.core.commands import Decision
+from debatebot.core.subject import IssueLink, Person
+
+
+class _Entry(Frozen):
+    at: datetime
+
+
+class Requested(_Entry):
+    kind: Literal["requested"] = "requested"
+    debate_id: str
+    by: Person | None = None
+    comment_id: str | None = None
+    protocol: str | None = None  # None leaves it to policy
+    focus: str = ""
+
+
+class Completed(_Entry):
+    kind: Literal["completed"] = "completed"
+    debate_id: str
+    revision: str
+
+
+class Failed(_Entry):
+    kind: Literal["failed"] = "failed"
+    debate_id: str
+    cause: str
+
+
+class Cancelled(_Entry):
+    kind: Literal["cancelled"] = "cancelled"
+    debate_id: str
+    by: Person
+
+
+class Published(_Entry):
+    """People could first read a record. `at` is by the tracker's clock, like the replies it is compared with."""
+
+    kind: Literal["published"] = "published"
+    debate_id: str
+    rows: tuple[str, ...]
+    preceded_by: tuple[str, ...] = ()  # earlier comments with the same timestamp: some clocks count whole seconds
+
+
+class Changed(_Entry):
+    """The subject has a new revision."""
+
+    kind: Literal["changed"] = "changed"
+    revision: str
+
+
+class Lost(_Entry):
+    """The subject shows traces of a debate that the store knows nothing of."""
+
+    kind: Literal["lost"] = "lost"
+
+
+class Ruling(Frozen):
+    """What a reply did to one row. It is stored, so a later change of grammar or policy can't change it."""
+
+    row: str
+    decision: Decision | None  # None reopens the row
+    reason: str | None = None
+    issue: IssueLink | None = None
+    filed: bool = False  # we filed that issue
+
+    @property
+    def lacks(self) -> Literal["reason", "issue"] | None:
+        if self.decision in (Decision.OVERRIDE, Decision.REJECTED) and not self.reason:
+            return "reason"
+        return "issue" if self.decision is Decision.DEFERRED and not self.issue else None
+
+    @property
+    def response(self) -> str | None:
+        return ": ".join(filter(None, (self.issue.name if self.issue else None, self.reason))) or None
+
+
+class Replied(_Entry):
+    """One version of a comment that holds commands. A later version takes back what this one decided."""
+
+    kind: Literal["replied"] = "replied"
+    comment_id: str
+    by: Person
+    written_at: datetime  # of the first version
+    text: str
+    url: str = ""
+    rulings: tuple[Ruling, ...] = ()
+    skip: str | None = None  # the reason for skipping
+    refused: str | None = None  # why nothing was recorded
+
+
+class Deleted(_Entry):
+    kind: Literal["deleted"] = "deleted"
+    comment_id: str
+
+
+Entry = Annotated[
+    Requested | Completed | Failed | Cancelled | Published | Changed | Lost | Replied | Deleted,
+    Field(discriminator="kind"),
+]
+History = Sequence[Entry]
+
+E = TypeVar("E", bound=_Entry)
+
+
+def entries(history: History, kind: type[E]) -> list[E]:
+    return [entry for entry in history if isinstance(entry, kind)]
+
+
+def last(history: History, kind: type[E]) -> E | None:
+    return next((entry for entry in reversed(history) if isinstance(entry, kind)), None)
+
+
+def ending(history: History, debate_id: str) -> Completed | Failed | Cancelled | None:
+    endings = (entry for entry in history if isinstance(entry, Completed | Failed | Cancelled))
+    return next((entry for entry in endings if entry.debate_id == debate_id), None)
+
+
+def running(history: History) -> Requested | None:
+    request = last(history, Requested)
+    return request if request and not ending(history, request.debate_id) else None
+
+
+def rows_published_before(history: History, comment_id: str, written_at: datetime) -> frozenset[str]:
+    """The rows that a comment's author could have read."""
+    published = entries(history, Published)
+    return frozenset(row for p in published if p.at <= written_at and comment_id not in p.preceded_by for row in p.rows)

@@ -1,0 +1,137 @@
+"""What we remember, in Redis. Cases are kept for good; everything else expires."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import cast
+
+from redis import Redis, RedisError
+from redis.exceptions import LockError
+from redis.lock import Lock
+
+from debatebot.core.base import DebatebotError
+from debatebot.core.case import Case, parse_stored
+from debatebot.core.subject import SubjectRef
+
+_SCRATCH_LIFE = timedelta(days=7)
+_LEASE_SECONDS = 10  # renewed while its holder lives, so this is how long a dead one holds things up
+
+_SET_IF_HELD = """
+if redis.call('get', KEYS[1]) ~= ARGV[1] then return 0 end
+redis.call('set', KEYS[2], ARGV[2])
+return 1
+"""
+
+
+class Busy(Exception):
+    """Another worker holds the lease, or took it over. Try again."""
+
+
+def connect(url: str) -> Redis:
+    try:
+        # Short enough for the receiver to answer 503 before a tracker gives up on it.
+        return Redis.from_url(url, socket_connect_timeout=2, socket_timeout=3)
+    except ValueError as error:
+        raise DebatebotError("REDIS_URL must look like redis://host:6379/0, rediss://... or unix:///path.") from error
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """What a subject's unfinished debate has so far, such as the model's answers."""
+
+    redis: Redis
+    key: str
+
+    def get(self, name: str, /) -> str | None:
+        value = cast(bytes | None, self.redis.hget(self.key, name))
+        return None if value is None else value.decode()
+
+    def __setitem__(self, name: str, value: str, /) -> None:
+        with self.redis.pipeline() as both:
+            both.hset(self.key, name, value)
+            both.expire(self.key, _SCRATCH_LIFE)
+            both.execute()
+
+    def discard(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.redis.hdel(self.key, name)
+
+    def clear(self) -> None:
+        self.redis.delete(self.key)
+
+
+@dataclass(frozen=True)
+class Lease:
+    lock: Lock
+
+    def check(self) -> None:
+        """Call before acting on the outside world: a stalled holder may have been replaced."""
+        if not self.lock.owned():
+            raise Busy(self.lock.name)
+
+
+class Store:
+    def __init__(self, redis: Redis) -> None:
+        self.redis = redis
+
+    def knows(self, ref: SubjectRef) -> bool:
+        return bool(self.redis.exists(_case_key(ref)))
+
+    def load(self, ref: SubjectRef) -> Case | None:
+        stored = cast(bytes | None, self.redis.get(_case_key(ref)))
+        return None if stored is None else Case.model_validate(parse_stored(stored, f"The record of {ref.key}"))
+
+    def save(self, case: Case, lease: Lease) -> None:
+        """Only the holder of the subject's lease can write."""
+        keys = (lease.lock.name, _case_key(case.subject.ref))
+        if not self.redis.eval(_SET_IF_HELD, 2, *keys, lease.lock.local.token, case.model_dump_json()):
+            raise Busy(lease.lock.name)
+
+    @contextmanager
+    def lease(self, name: str, wait_seconds: float | None = 30) -> Iterator[Lease]:
+        """Held by one worker at a time, and freed soon after its holder dies."""
+        lock = self.redis.lock(f"debatebot:lease:{name}", timeout=_LEASE_SECONDS, sleep=0.02, thread_local=False)
+        if not lock.acquire(blocking_timeout=wait_seconds):
+            raise Busy(name)
+        released = threading.Event()
+        threading.Thread(target=_renew, args=(lock, released), daemon=True).start()
+        try:
+            yield Lease(lock)
+        finally:
+            released.set()
+            with suppress(RedisError):
+                lock.release()
+
+    def scratch(self, ref: SubjectRef) -> Scratch:
+        return Scratch(self.redis, f"debatebot:scratch:{ref.key}")
+
+    def steps(self, debate_id: str) -> list[str]:
+        """What a running debate has begun, in order."""
+        return [step.decode() for step in cast(list[bytes], self.redis.lrange(_steps_key(debate_id), 0, -1))]
+
+    def add_step(self, debate_id: str, step: str) -> None:
+        if step not in self.steps(debate_id):  # a debate that resumes goes through its steps again
+            with self.redis.pipeline() as both:
+                both.rpush(_steps_key(debate_id), step)
+                both.expire(_steps_key(debate_id), timedelta(days=1))
+                both.execute()
+
+
+def _renew(lock: Lock, released: threading.Event) -> None:
+    while not released.wait(_LEASE_SECONDS / 4):
+        try:
+            lock.reacquire()
+        except LockError:
+            return
+        except RedisError:
+            continue  # Redis may be back before the lease runs out
+
+
+def _case_key(ref: SubjectRef) -> str:
+    return f"debatebot:case:{ref.key}"
+
+
+def _steps_key(debate_id: str) -> str:
+    return f"debatebot:steps:{debate_id}"

@@ -1,0 +1,1 @@
+"""The HTTP side: it verifies, stores and answers, and leaves the thinking to the workers."""

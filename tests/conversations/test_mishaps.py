@@ -1,0 +1,106 @@
+import pytest
+
+from debatebot_workers.sandbox.model import CutOff, HttpError, ThinkingOnly
+from tests.support.reviewers import raising
+
+
+@pytest.mark.parametrize("fault", ["lost_reply", "server_error", "rate_limit"])
+@pytest.mark.parametrize("field", ["commentCreate", "commentUpdate", "issue"])
+def test_a_fault_at_linear_costs_no_second_record_and_no_model_call(linear, field, fault):
+    linear.debated_issue()
+    calls_for_one = len(linear.model.calls)
+    issue = linear.new_issue()
+    issue.label(debates=False)
+
+    linear.stand_in.fail_next(field, fault, times=2)
+    linear.bot.settle(faults=True)
+
+    assert issue.labels == {"debate:blocked"}
+    assert len(issue.records) == 1
+    assert len(linear.model.calls) == 2 * calls_for_one
+
+
+def test_voices_that_only_think_fail_visibly(tracker):
+    issue = tracker.new_issue()
+    tracker.model.answer = lambda call: ThinkingOnly()
+    issue.label()
+
+    assert issue.labels == {"debate:failed"}
+    assert "ran out of room" in issue.last_bot_comment
+
+
+def test_one_lost_voice_is_shown_and_gates(tracker):
+    issue, answer = tracker.new_issue(), raising([])
+    tracker.model.answer = lambda call: CutOff() if "You are the UX" in call.prompt else answer(call)
+    issue.label()
+
+    assert issue.labels == {"debate:blocked"}
+    assert "3 of 4" in issue.record
+    assert "UX Advocate" in issue.table["I1"][2]
+
+
+def test_trying_a_failed_debate_again_pays_only_for_what_was_missing(tracker):
+    issue, answer = tracker.new_issue(), tracker.model.answer
+
+    def two_fail(call):
+        return HttpError(404) if "You are the UX" in call.prompt or "You are the Perf" in call.prompt else answer(call)
+
+    tracker.model.answer = two_fail
+    issue.label()
+    assert issue.labels == {"debate:failed"}
+
+    tracker.model.answer = answer
+    issue.reply("/debate")
+    assert issue.labels == {"debate:blocked"}
+    blind = [it for it in tracker.model.calls if "You are the Security" in it.prompt and "Round 2" not in it.prompt]
+    assert len(blind) == 1
+
+
+def test_an_unreachable_repository_fails_the_debate_with_the_cause(linear, tmp_path):
+    linear.bot.configure(debatebot_repo=f"file://{tmp_path}/missing.git")
+    issue = linear.debated_issue()
+
+    assert issue.labels == {"debate:failed"}
+    assert "missing" in issue.last_bot_comment
+
+
+def test_after_redis_is_wiped_a_reply_is_told_that_the_record_is_gone(tracker):
+    issue = tracker.new_issue()
+    issue.reply("/debate")
+    calls = len(tracker.model.calls)
+    tracker.bot.redis.flushall()
+
+    issue.reply("agree all")
+
+    assert issue.labels == {"debate:failed"}
+    assert "record is gone" in issue.last_bot_comment
+    assert len(tracker.model.calls) == calls
+
+    issue.reply("/debate")
+    assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {})
+
+
+def test_a_very_long_synthesis_brings_every_row_within_the_limit(tracker):
+    titles = [("critical", f"Problem {n} " + "with a_long | winded title " * 4) for n in range(20)]
+    issue, answer = tracker.new_issue(), raising(titles)
+
+    def wordy(call):
+        said = answer(call)
+        long = dict.fromkeys(["problem", "consequence", "fix"], "It *goes* wrong. " * 200)
+        return said | ({"findings": [finding | long for finding in said["findings"]]} if "findings" in said else {})
+
+    tracker.model.answer = wordy
+    issue.label()
+    issue.reply("override C1-C20: " + "a long reason " * 30)
+
+    assert issue.decisions == {f"C{n}": "override" for n in range(1, 21)}
+    assert all(len(comment.body) <= tracker.comment_limit for comment in issue.bot_comments)
+
+
+def test_an_issue_deleted_in_mid_debate_costs_nothing_more(linear):
+    issue = linear.new_issue()
+    issue.label(debates=False)
+    linear.stand_in.delete_issue(issue.issue)
+    linear.bot.settle()
+
+    assert linear.model.calls == []

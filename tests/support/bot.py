@@ -1,0 +1,87 @@
+"""The whole service inside the test process: the real receiver, real Redis and real RQ workers, run on demand."""
+
+from fastapi.testclient import TestClient
+from rq import SimpleWorker
+from rq.serializers import JSONSerializer
+from rq.timeouts import TimerDeathPenalty
+
+from debatebot.config import Config
+from debatebot.settings import Settings
+from debatebot.web.app import create_app
+from debatebot_workers.jobs import entry
+from debatebot_workers.jobs.services import Services
+
+
+class _Worker(SimpleWorker):
+    """Leaves pytest's signal handlers alone, and skips the thread that listens for RQ's remote commands."""
+
+    death_penalty_class = TimerDeathPenalty  # signals work only on the main thread
+
+    def _install_signal_handlers(self):
+        pass
+
+    def subscribe(self):
+        pass
+
+
+class Bot:
+    def __init__(self, redis_url, data_dir):
+        self._redis_url = redis_url
+        self._values = {"debatebot_data_dir": data_dir}
+        self.trackers = {}  # stand-ins, by name
+        self.sent = []  # (tracker, delivery), all that were ever delivered
+        self.configure()
+        self.redis.flushall()
+
+    def configure(self, config=None, **variables):
+        """As a restart with new settings would."""
+        self._values |= variables | ({} if config is None else {"config": Config.model_validate(config)})
+        self.settings = Settings(**self._values)
+        self.services = Services.on(self._redis_url, self.settings)
+        self.redis = self.services.store.redis
+        self._client = None
+
+    @property
+    def client(self):
+        self._client = self._client or TestClient(create_app(self.settings, self.redis))
+        return self._client
+
+    def take_deliveries(self):
+        return [(name, it) for name, stand_in in self.trackers.items() for it in stand_in.take_deliveries()]
+
+    def deliver(self, deliveries):
+        for tracker, delivery in deliveries:
+            response = self.client.post(f"/webhooks/{tracker}", content=delivery.body, headers=delivery.headers)
+            assert response.status_code == 200, response.text
+            self.sent.append((tracker, delivery))
+
+    def settle(self, debates=True, faults=False):
+        """Delivers and works until nothing is left. With `faults`, jobs may fail, and are retried without a wait."""
+        queues = [self.services.queues.reconciles, *[self.services.queues.debates] * debates]
+        for _ in range(50):
+            self.deliver(self.take_deliveries())
+            for queue in queues if faults else ():
+                for job_id in queue.scheduled_job_registry.get_job_ids():
+                    queue.scheduled_job_registry.requeue(job_id)
+            if not any(queue.count for queue in queues):
+                return
+            errors = self.work(queues)
+            if errors and not faults:
+                raise errors[0]
+        raise AssertionError("The bot keeps making work for itself.")
+
+    def reconcile_now(self):
+        """For the stand-in model to call in mid-debate, as a reply worker would be running alongside."""
+        self.deliver(self.take_deliveries())
+        assert self.work([self.services.queues.reconciles]) == []
+
+    def work(self, queues):
+        errors = []
+        entry.services.set(self.services)
+        worker = _Worker(
+            queues,
+            serializer=JSONSerializer,
+            exception_handlers=[lambda job, kind, error, traceback: errors.append(error)],
+        )
+        worker.work(burst=True, logging_level="WARNING")
+        return errors

@@ -1,0 +1,123 @@
+"""A thread on a stand-in tracker, as the people in it see it. Every act waits for the bot to finish answering."""
+
+import re
+
+from tests.support.reviewers import findings_for, raising
+
+
+class Thread:
+    def __init__(self, place, issue):
+        self.place, self.issue = place, issue
+        self.stand_in, self.bot = place.stand_in, place.bot
+        self._written = set()  # IDs of people's comments
+
+    @property
+    def labels(self):
+        return self.issue.labels
+
+    @property
+    def bot_comments(self):
+        return [comment for comment in self.issue.comments if comment.id not in self._written]
+
+    @property
+    def last_bot_comment(self):
+        """As it reads: without Markdown's escapes."""
+        return re.sub(r"\\([^\w\s]|_)", r"\1", self.bot_comments[-1].body)
+
+    @property
+    def records(self):
+        return [comment for comment in self.bot_comments if comment.body.startswith("## Debate Synthesis")]
+
+    @property
+    def record(self):
+        return self.records[-1].body
+
+    @property
+    def table(self):
+        """The latest record's cells, by row ID."""
+        parts = self.bot_comments[self.bot_comments.index(self.records[-1]) :]
+        text = "\n".join(comment.body for comment in parts).partition("### Review Decision Record")[2]
+        lines = re.findall(r"^\| ([CIN]\d+ \|.*) \|$", text.partition("**Reply**")[0], re.MULTILINE)
+        return {cells[0]: cells for cells in ([c.strip() for c in re.split(r"(?<!\\)\|", line)] for line in lines)}
+
+    @property
+    def decisions(self):
+        return {row: cells[-2].split()[0] for row, cells in self.table.items() if cells[-2]}
+
+    def write(self, text, by=None, **where):
+        """Without waiting for the bot."""
+        comment = self.stand_in.comment(self.issue, text, by=by or self.place.maintainer, **where)
+        self._written.add(comment.id)
+        return comment
+
+    def reply(self, text, by=None, **where):
+        comment = self.write(text, by, **where)
+        self.bot.settle()
+        return comment
+
+    def edit(self, comment, text, by=None):
+        self.stand_in.edit_comment(comment, text, by=by)
+        self.bot.settle()
+
+    def delete(self, comment):
+        self.stand_in.delete_comment(comment)
+        self.bot.settle()
+
+    def label(self, name="needs-debate", by=None, **how):
+        self.stand_in.add_label(self.issue, name, by=by or self.place.maintainer)
+        self.bot.settle(**how)
+
+    def unlabel(self, name):
+        self.stand_in.remove_label(self.issue, name, by=self.place.maintainer)
+        self.bot.settle()
+
+    def rewrite(self, description, **how):
+        self.stand_in.edit_issue(self.issue, description=description, by=self.place.author)
+        self.bot.settle(**how)
+
+
+class Place:
+    """A tracker and its people. `outsider` may comment, but not decide."""
+
+    def __init__(self, bot, model, stand_in):
+        self.bot, self.model, self.stand_in = bot, model, stand_in
+
+    def panel_raises(self, rows):
+        self.model.answer = raising(findings_for(rows))
+
+    def debated_issue(self, rows="C1 C2 I1", **details):
+        self.panel_raises(rows)
+        thread = self.new_issue(**details)
+        thread.label()
+        return thread
+
+
+class LinearThread(Thread):
+    @property
+    def state(self):
+        return self.issue.state
+
+    def move(self, state, **how):
+        self.stand_in.move(self.issue, state, by=self.place.author)
+        self.bot.settle(**how)
+
+
+class LinearPlace(Place):
+    comment_limit = 10_000
+
+    def __init__(self, bot, model, stand_in):
+        super().__init__(bot, model, stand_in)
+        self.author, self.maintainer = stand_in.add_user("author"), stand_in.add_user("maintainer")
+        self.outsider, self.other_bot = stand_in.add_user("guest", guest=True), stand_in.add_user("helper", app=True)
+        bot.trackers["linear"] = stand_in
+        bot.configure(
+            linear_api_url=stand_in.api_url,
+            linear_api_key=stand_in.api_key,
+            linear_webhook_secret=stand_in.webhook_secret,
+        )
+
+    def new_issue(self, title="Export orders", description="Add a CSV export of all orders.", **details):
+        return LinearThread(self, self.stand_in.create_issue(title, description, **{"by": self.author} | details))
+
+    def reference_to(self, thread):
+        return thread.issue.identifier

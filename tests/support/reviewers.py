@@ -1,0 +1,21 @@
+"""What the stand-in model says in conversation tests."""
+
+from tests.support.panel import panel_answer
+
+SEVERITIES = {"C": "critical", "I": "important", "N": "consider"}
+
+
+def findings_for(rows):
+    """Findings that come out as these rows, such as "C1 C2 I1"."""
+    return [(SEVERITIES[row[0]], f"Problem {row.lower()}") for row in rows.split()]
+
+
+def raising(findings):
+    """An answer for the stand-in model: the panel agrees on these (severity, title) findings."""
+
+    def answer(call):
+        if call.schema_name == "ScoutRequests":
+            return {"searches": [], "files": []}
+        return panel_answer(call.schema_name, call.prompt, findings)
+
+    return answer

@@ -1,0 +1,37 @@
+"""The command line, run in this process, in an empty folder, with only the variables that a test gives."""
+
+import io
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+from debatebot.settings import Environment
+from debatebot_workers.cli import main
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+class Terminal:
+    def __init__(self, folder, monkeypatch, capsys):
+        self.folder, self._monkeypatch, self._capsys = folder, monkeypatch, capsys
+        monkeypatch.chdir(folder)
+        for name in Environment.model_fields:
+            monkeypatch.delenv(name.upper(), raising=False)
+        self.export(DEBATEBOT_DATA_DIR=str(folder / "data"))
+
+    def export(self, **variables):
+        for name, value in variables.items():
+            self._monkeypatch.setenv(name, value)
+
+    def run(self, *arguments, stdin=""):
+        self._monkeypatch.setattr(sys, "argv", ["debatebot", *map(str, arguments)])
+        self._monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Result(stop.value.code, *self._capsys.readouterr())

@@ -1,0 +1,3 @@
+from debatebot_workers.cli import main
+
+main()

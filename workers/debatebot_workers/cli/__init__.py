@@ -1,0 +1,31 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` stays quick."""
+
+import sys
+
+import typer
+
+from debatebot_workers.cli import debate, demo, reply, scan, service
+
+app = typer.Typer(
+    help="A panel of AI reviewers debates your issue or pull request. People decide. Code holds the gate.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (demo.demo, service.up, service.serve, service.work, debate.debate, scan.scan):
+    app.command()(command)
+app.command(context_settings={"ignore_unknown_options": True})(reply.reply)  # a reply may begin with "- "
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        from debatebot.core.base import DebatebotError
+        from debatebot.core.redaction import redact
+
+        if not isinstance(error, DebatebotError):
+            raise
+        typer.echo(f"debatebot: {redact(str(error))}", err=True)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""`debatebot demo`: the real service beside a stand-in tracker, with no account."""

@@ -1,0 +1,64 @@
+"""The demo's model: the user's own if they have one, else sample answers."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from pydantic import SecretStr
+
+from debatebot.settings import Settings
+from debatebot_workers.models import is_configured
+from debatebot_workers.sandbox.model import Call, HttpError, ModelStandIn, Reply
+from debatebot_workers.sandbox.sample import sample_answer
+
+_SAMPLES = (
+    "No model is configured, so the reviewers' answers are model-written SAMPLES, played through the real pipeline. "
+    "Set ANTHROPIC_API_KEY or OPENAI_BASE_URL for a live debate."
+)
+_LIVE = "A model is configured, so this is a live debate, at that model's price and speed."
+
+
+@dataclass(frozen=True)
+class DemoModel:
+    variables: dict[str, str]
+    config: str
+    notice: str
+
+
+@contextmanager
+def demo_model(settings: Settings) -> Iterator[DemoModel]:
+    if is_configured(settings):
+        yield DemoModel(_model_variables(settings), _models_table(settings), _LIVE)
+        return
+    with ModelStandIn(_play, seconds=0.6) as stand_in:
+        variables = {"ANTHROPIC_API_KEY": "none", "ANTHROPIC_BASE_URL": stand_in.url}
+        tiers = "".join(f'{tier} = "sample-answers"\n' for tier in ("fast", "standard", "deep"))
+        yield DemoModel(variables, f"[models]\n{tiers}", _SAMPLES)
+
+
+def _play(call: Call) -> Reply:
+    if call.schema_name == "ScoutRequests":
+        return {"searches": [], "files": []}  # the sample repository is small enough to be shown whole
+    try:
+        return sample_answer(call.schema_name, call.prompt)
+    except KeyError:
+        return HttpError(400, "The demo has sample answers only for the panel. Configure a model for the rest.")
+
+
+def _model_variables(settings: Settings) -> dict[str, str]:
+    return {
+        name.upper(): value.get_secret_value() if isinstance(value, SecretStr) else value
+        for name, value in settings
+        if value and name.startswith(("anthropic_", "openai_"))
+    }
+
+
+def _models_table(settings: Settings) -> str:
+    """Only the user's models: their policy and routes are about their own tracker."""
+    models = settings.config.models.model_dump(exclude_none=True)
+    tables = {"models.voices": models.pop("voices"), "models": models}
+    return "".join(
+        f"[{name}]\n" + "".join(f"{json.dumps(key)} = {json.dumps(value)}\n" for key, value in table.items())
+        for name, table in reversed(tables.items())
+    )

@@ -1,0 +1,65 @@
+"""What the demo's story needs from a tracker, and how Linear provides it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from debatebot.core.subject import SubjectRef
+from debatebot_workers.sandbox.delivery import Delivery
+from debatebot_workers.sandbox.linear import LinearStandIn
+from debatebot_workers.sandbox.sample import ISSUE_DESCRIPTION, ISSUE_TITLE
+
+
+class Stage(Protocol):
+    ref: SubjectRef
+    variables: dict[str, str]
+
+    def ask_for_debate(self) -> str:
+        """Returns a sentence that says what was done."""
+
+    def reply(self, text: str) -> None: ...
+
+    def take_deliveries(self) -> list[Delivery]: ...
+
+    def comments(self) -> dict[str, str]:
+        """Each comment's text, by its ID."""
+
+    def signs(self) -> str:
+        """What the tracker shows of the gate."""
+
+
+class LinearStage:
+    def __init__(self, linear: LinearStandIn, repository: Path) -> None:
+        self._linear = linear
+        self._you = linear.add_user("you")
+        self._issue = linear.create_issue(ISSUE_TITLE, ISSUE_DESCRIPTION, by=self._you)
+        self.ref = SubjectRef(tracker="linear", id=self._issue.id)
+        self.variables = {
+            "LINEAR_API_URL": linear.api_url,
+            "LINEAR_API_KEY": linear.api_key,
+            "LINEAR_WEBHOOK_SECRET": linear.webhook_secret,
+            "DEBATEBOT_REPO": str(repository),
+        }
+
+    def ask_for_debate(self) -> str:
+        self._linear.add_label(self._issue, "needs-debate", by=self._you)
+        return f"You add the label needs-debate to {self._issue.identifier}, “{ISSUE_TITLE}”."
+
+    def reply(self, text: str) -> None:
+        self._linear.comment(self._issue, text, by=self._you)
+
+    def take_deliveries(self) -> list[Delivery]:
+        return self._linear.take_deliveries()
+
+    def comments(self) -> dict[str, str]:
+        return {comment.id: comment.body for comment in self._issue.comments}
+
+    def signs(self) -> str:
+        return f"Labels on {self._issue.identifier}: {', '.join(sorted(self._issue.labels))}"
+
+
+@contextmanager
+def linear_stage(repository: Path) -> Iterator[Stage]:
+    with LinearStandIn() as linear:
+        yield LinearStage(linear, repository)

@@ -1,0 +1,115 @@
+"""Ask for a debate, read the record, reply, and watch the gate open."""
+
+import signal
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from debatebot.core.base import DebatebotError
+from debatebot.core.case import Case
+from debatebot.core.gate import Gate, gate
+from debatebot.core.history import running
+from debatebot.core.policy import Policy
+from debatebot.settings import load_settings
+from debatebot.store import Store
+from debatebot_workers.demo.model import demo_model
+from debatebot_workers.demo.narrator import Narrator
+from debatebot_workers.demo.stage import Stage, linear_stage
+from debatebot_workers.sandbox.deployment import Deployment
+from debatebot_workers.sandbox.sample import create_repository
+
+_PATIENCE_SECONDS = 3900  # the service gives up on a debate after an hour, and says why
+
+
+def run_demo() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwind, so that nothing is left running
+    narrator = Narrator()
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="debatebot-demo-")))
+        model = stack.enter_context(demo_model(load_settings()))
+        stage = stack.enter_context(linear_stage(create_repository(folder / "sample")))
+        narrator.say("Starting the real receiver, Redis and workers, beside a stand-in tracker on this machine.")
+        narrator.say(model.notice, "yellow")
+        service = stack.enter_context(Deployment(folder, stage.variables | model.variables, model.config))
+        _Story(stage, service, narrator).tell()
+        narrator.say(f"\n{model.notice}", "yellow")
+
+
+class _Story:
+    def __init__(self, stage: Stage, service: Deployment, narrator: Narrator) -> None:
+        self._stage, self._service, self._narrator = stage, service, narrator
+        self._store = Store(service.redis)
+        self._shown: set[str] = set()  # comment IDs and steps
+
+    def tell(self) -> None:
+        self._narrator.step(self._stage.ask_for_debate())
+        self._follow()
+        if self._case.record is None:
+            raise DebatebotError("The demo's debate failed. The comment above says why.")
+        while self._gate.is_shut:
+            reply = self._narrator.ask_reply(self._suggestion())
+            if reply is None:
+                return
+            if reply == "more":
+                self._narrator.comment("\n\n".join(self._posts("record:").values()), unfold=True)
+                continue
+            before = self._gate
+            self._stage.reply(reply)
+            self._follow()
+            if self._gate == before and not self._narrator.is_interactive:
+                raise DebatebotError(f"The demo's reply changed nothing. {self._service.log[-2000:]}")
+        self._narrator.step("The record has been updated in place:")
+        self._narrator.comment(self._decision_table())
+        self._narrator.step("The gate is open.")
+
+    @property
+    def _case(self) -> Case:
+        case = self._store.load(self._stage.ref)
+        if case is None:
+            raise DebatebotError(f"The demo's debate never started. {self._service.log[-2000:]}")
+        return case
+
+    @property
+    def _gate(self) -> Gate:
+        return gate(self._case.record, self._case.history, Policy())
+
+    def _suggestion(self) -> str:
+        """A live model may raise other rows than the samples do."""
+        open_rows = {it.row.id: it.lacks for it in self._gate.open_rows}
+        row = "C2" if "C2" in open_rows else next(iter(open_rows), None)
+        if row is None:
+            return "/debate"
+        if open_rows[row] == "decision":
+            return f"agree all except {row}"
+        return f"override {row}: the endpoint is internal only"
+
+    def _follow(self) -> None:
+        """Carries webhooks until the service has nothing left to do, then shows what it posted."""
+        self._service.wait_until(self._is_settled, _PATIENCE_SECONDS)
+        for comment_id, text in self._posts().items():
+            if comment_id not in self._shown:
+                self._shown.add(comment_id)
+                self._narrator.comment(text)
+        self._narrator.say(self._stage.signs(), "red" if self._gate.is_shut else "green")
+
+    def _is_settled(self) -> bool:
+        was_idle, deliveries = self._service.is_idle(), self._stage.take_deliveries()
+        self._service.deliver(self._stage.ref.tracker, deliveries)
+        case = self._store.load(self._stage.ref)
+        if request := case and running(case.history):
+            for step in self._store.steps(request.debate_id):
+                if request.debate_id + step not in self._shown:
+                    self._shown.add(request.debate_id + step)
+                    self._narrator.say(f"  {step}", "dim")
+        return was_idle and not deliveries and not request
+
+    def _posts(self, prefix: str = "") -> dict[str, str]:
+        """Our comments by ID, without the progress that was shown as it happened."""
+        texts, posts = self._stage.comments(), self._case.desk.posts
+        wanted = (post for key, post in posts.items() if key.startswith(prefix) and not key.startswith("progress:"))
+        return {post.comment_id: texts[post.comment_id] for post in wanted}
+
+    def _decision_table(self) -> str:
+        record = [text for text in self._posts("record:").values() if "Review Decision Record" in text][-1]
+        return record[record.index("### Review Decision Record") :].partition("**Reply**")[0].partition("\n+++")[0]

@@ -1,0 +1,134 @@
+"""The debate job. It may run twice, and it never writes to the tracker: reconcile does that."""
+
+import asyncio
+import json
+import logging
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from redis import RedisError
+
+from debatebot.core.base import DebatebotError
+from debatebot.core.case import Case
+from debatebot.core.evidence import Pin, Repository
+from debatebot.core.history import Completed, Failed, Requested, running
+from debatebot.core.record import Record
+from debatebot.core.redaction import redact
+from debatebot.core.subject import SubjectRef
+from debatebot.store import Scratch
+from debatebot.trackers.base import Event, TrackerUnavailable
+from debatebot.trackers.registry import connect
+from debatebot_workers.engine import Engine
+from debatebot_workers.jobs.orders import find_repositories, write_order
+from debatebot_workers.jobs.pipeline import Order, hold_debate
+from debatebot_workers.jobs.services import Services
+from debatebot_workers.models import open_models
+
+log = logging.getLogger(__name__)
+
+_CANCEL_POLL_SECONDS = 2
+
+
+def run_debate(ref: SubjectRef, debate_id: str, services: Services) -> None:
+    # A second run waits rather than leaves, in case the first is about to die.
+    with services.store.lease(f"debate:{debate_id}", wait_seconds=None):
+        _Run(ref, debate_id, services).to_the_end()
+    services.queues.reconcile(Event(subject=ref))
+
+
+@dataclass(frozen=True)
+class _Run:
+    ref: SubjectRef
+    debate_id: str
+    services: Services
+
+    @property
+    def scratch(self) -> Scratch:
+        return self.services.store.scratch(self.ref)
+
+    def to_the_end(self) -> None:
+        if not (wanted := self._still_wanted()):
+            return
+        try:
+            record = asyncio.run(self._debate(*self._prepare(*wanted)))
+        except (TrackerUnavailable, RedisError):
+            raise  # these pass, and the job is tried again
+        except DebatebotError as error:
+            self._conclude(str(error))
+        except TimeoutError:
+            minutes = self.services.settings.config.limits.debate_minutes
+            self._conclude(f"It took longer than the limit of {minutes} minutes (limits.debate_minutes).")
+        except Exception as error:  # a bug of ours must not leave a subject waiting for ever
+            log.exception("Debate %s crashed", self.debate_id)
+            self._conclude(f"debatebot hit an internal error ({type(error).__name__}). The workers' log has more.")
+        else:
+            if record:
+                self._conclude(record)
+
+    def _still_wanted(self) -> tuple[Case, Requested] | None:
+        case = self.services.store.load(self.ref)
+        request = case and running(case.history)
+        return (case, request) if case and request and request.debate_id == self.debate_id else None
+
+    def _prepare(self, case: Case, request: Requested) -> tuple[Order, list[Repository]]:
+        """A debate that resumes sees the text and the commits that it began with, so its saved turns still fit."""
+        settings = self.services.settings
+        with closing(connect(self.ref.tracker, settings)) as tracker:
+            snapshot = tracker.read(self.ref.id)
+        if snapshot is None:
+            raise DebatebotError("The subject was deleted, or the bot can no longer see it.")
+        repositories, notes = find_repositories(snapshot, settings)
+        if saved := self.scratch.get(f"order:{self.debate_id}"):
+            order = Order.model_validate_json(saved)
+        else:
+            order = write_order(request, snapshot, case, settings.config.policy)
+            order = order.model_copy(update={"notes": (*order.notes, *notes)})
+            self.scratch[f"order:{self.debate_id}"] = order.model_dump_json()
+        commits = json.loads(self.scratch.get(f"commits:{self.debate_id}") or "{}")
+        return order, [
+            it.model_copy(update={"commit": commits.get(it.name) or order.subject.head or it.commit})
+            for it in repositories
+        ]
+
+    async def _debate(self, order: Order, repositories: list[Repository]) -> Record | None:
+        """None if it was cancelled."""
+        settings = self.services.settings
+        async with asyncio.timeout(settings.config.limits.debate_minutes * 60), open_models(settings) as models:
+            engine = Engine(models, self.scratch, self._show_progress)
+            debate = asyncio.create_task(hold_debate(order, repositories, engine, settings, self._save_commits))
+            try:
+                while not (await asyncio.wait([debate], timeout=_CANCEL_POLL_SECONDS))[0]:
+                    if not self._still_wanted():
+                        return None
+                return debate.result()
+            except DebatebotError:
+                self.scratch.discard(engine.unusable)  # the next try keeps the good answers, and asks these anew
+                raise
+            finally:
+                debate.cancel()
+                await asyncio.wait([debate])
+
+    def _save_commits(self, pins: tuple[Pin, ...]) -> None:
+        self.scratch[f"commits:{self.debate_id}"] = json.dumps({pin.repository: pin.commit for pin in pins})
+
+    def _show_progress(self, step: str) -> None:
+        self.services.store.add_step(self.debate_id, step)
+        self.services.queues.reconcile(Event(subject=self.ref))
+
+    def _conclude(self, result: Record | str) -> None:
+        """Stores the record, or the cause of the failure."""
+        store, now = self.services.store, datetime.now(UTC)
+        with store.lease(self.ref.key, wait_seconds=None) as lease:
+            if not (wanted := self._still_wanted()):
+                return
+            case, _ = wanted
+            if isinstance(result, Record):
+                case.records.append(result)
+                case.history.append(Completed(at=now, debate_id=self.debate_id, revision=result.revision))
+            else:
+                log.warning("Debate %s failed: %s", self.debate_id, redact(result))
+                case.history.append(Failed(at=now, debate_id=self.debate_id, cause=redact(result)))
+            store.save(case, lease)
+            if isinstance(result, Record):
+                self.scratch.clear()

@@ -1,0 +1,35 @@
+"""The functions that RQ calls. Queued jobs name them, so their names and arguments must not change."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+from rq import Retry
+
+from debatebot.core.subject import SubjectRef
+from debatebot.trackers.base import Event, TrackerUnavailable
+from debatebot_workers.jobs.debate import run_debate
+from debatebot_workers.jobs.reconcile import reconcile_subject
+from debatebot_workers.jobs.services import Services
+
+# RQ passes a job nothing but JSON, so each worker sets this before it starts.
+services: ContextVar[Services] = ContextVar("services")
+
+
+def reconcile(event: dict[str, Any]) -> Retry | None:
+    return _heeding_limits(lambda: reconcile_subject(Event.model_validate(event), services.get()))
+
+
+def debate(subject: dict[str, Any], debate_id: str) -> Retry | None:
+    return _heeding_limits(lambda: run_debate(SubjectRef.model_validate(subject), debate_id, services.get()))
+
+
+def _heeding_limits(work: Callable[[], None]) -> Retry | None:
+    """A tracker that says how long to wait is believed. Other faults use the job's own retry schedule."""
+    try:
+        work()
+    except TrackerUnavailable as error:
+        if error.retry_after is None:
+            raise
+        return Retry(max=48, interval=int(error.retry_after) + 1)
+    return None

@@ -1,0 +1,93 @@
+"""One debate from start to finish: scan, protocol, record. The queue and the terminal both come through here."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+
+from pydantic import Field
+
+from debatebot.core.base import Frozen
+from debatebot.core.evidence import Exhibit, Pin, Repository
+from debatebot.core.policy import Policy
+from debatebot.core.record import Record
+from debatebot.core.subject import Subject
+from debatebot.settings import Settings
+from debatebot_workers.engine import Engine
+from debatebot_workers.engine.turns import total_spend
+from debatebot_workers.protocols.brief import Brief, Earlier
+from debatebot_workers.protocols.registry import find_protocol
+from debatebot_workers.scan import Scouted, check_evidence, clean, open_codebase, scout
+
+
+class Order(Frozen):
+    """What to debate, and how. It holds no secrets, so it can be saved for a debate to resume from."""
+
+    debate_id: str
+    subject: Subject
+    revision: str
+    context: tuple[Exhibit, ...] = ()  # such as the parent issue and the discussion so far
+    protocol: str
+    focus: str = ""
+    options: dict[str, str] = Field(default_factory=dict)
+    policy: Policy
+    earlier: Earlier = Earlier()
+    notes: tuple[str, ...] = ()
+
+
+def cleaned(subject: Subject) -> tuple[Subject, tuple[str, ...]]:
+    """The subject without hidden text and secrets, and notes on what was taken out."""
+    title, description = clean(subject.title), clean(subject.description)
+    notes = tuple(dict.fromkeys((*title.notes, *description.notes)))
+    return subject.model_copy(update={"title": title.text, "description": description.text}), notes
+
+
+async def hold_debate(
+    order: Order,
+    repositories: Sequence[Repository],
+    engine: Engine,
+    settings: Settings,
+    on_pinned: Callable[[tuple[Pin, ...]], None] | None = None,
+) -> Record:
+    began, limits = time.monotonic(), settings.config.limits
+    protocol = find_protocol(order.protocol)
+    if repositories:
+        engine.progress("Scanning the code")
+    with open_codebase(repositories, settings.debatebot_data_dir / "repositories", limits.clone_cache_mb) as codebase:
+        if on_pinned:
+            on_pinned(codebase.pins)
+        pack = codebase.gather(order.subject, limits.evidence_tokens, order.focus)
+        texts = [order.subject.title, order.subject.description, order.focus, *(it.text for it in order.context)]
+        scouted = await scout(tuple(_own_text(order)), pack, codebase, engine) if order.policy.scout else Scouted()
+        brief = Brief(
+            subject=order.subject,
+            subject_exhibits=(*_own_text(order), *pack.diff, *order.context),
+            code_exhibits=(*pack.exhibits, *scouted.exhibits),
+            codebase=codebase,
+            check=lambda evidence: check_evidence(evidence, texts, codebase),
+            style=order.policy.style,
+            focus=order.focus,
+            options=order.options,
+            policy=order.policy,
+            earlier=order.earlier,
+        )
+        outcome = await protocol(brief, engine)
+        return Record(
+            **dict(outcome) | {"notes": (*outcome.notes, *order.notes, *pack.notes, *scouted.notes, *engine.notes)},
+            protocol=order.protocol,
+            debate_id=order.debate_id,
+            subject=order.subject.outline(),
+            revision=order.revision,
+            style=order.policy.style,
+            pins=codebase.pins,
+            completed_at=datetime.now(UTC),
+            seconds=round(time.monotonic() - began, 1),
+            spend=total_spend(engine.turns),
+        )
+
+
+def _own_text(order: Order) -> Iterator[Exhibit]:
+    subject = order.subject
+    text = subject.description if subject.kind == "file" else f"{subject.title}\n\n{subject.description}".strip()
+    yield Exhibit(title=f"The {subject.kind.replace('_', ' ')} under review: {subject.name}", text=text, essential=True)
+    if order.focus:
+        yield Exhibit(title="What the person who asked wants looked at", text=order.focus, essential=True)

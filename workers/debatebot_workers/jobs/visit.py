@@ -1,0 +1,62 @@
+"""One look at one subject, under its lease."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from debatebot.core.case import Case, Notice
+from debatebot.core.gate import Gate, gate
+from debatebot.core.history import Entry
+from debatebot.core.policy import Policy
+from debatebot.core.subject import Comment, Person
+from debatebot.store import Lease
+from debatebot.trackers.base import Event, Member, Snapshot, Tracker
+from debatebot_workers.jobs.services import Services
+
+
+@dataclass
+class Visit:
+    services: Services
+    lease: Lease
+    tracker: Tracker
+    event: Event
+    snapshot: Snapshot
+    case: Case
+    policy: Policy
+    _members: dict[str, Member | None] = field(default_factory=dict)
+
+    @property
+    def history(self) -> list[Entry]:
+        return self.case.history
+
+    @property
+    def gate(self) -> Gate:
+        return gate(self.case.record, self.history, self.policy)
+
+    def comment(self, comment_id: str | None) -> Comment | None:
+        return next((comment for comment in self.snapshot.comments if comment.id == comment_id), None)
+
+    def member(self, person: Person) -> Member | None:
+        if person.id not in self._members:
+            self._members[person.id] = None if person.is_bot else self.tracker.member(self.snapshot, person)
+        return self._members[person.id]
+
+    def objection_to(self, person: Person, act: str, allowed: Sequence[str]) -> str | None:
+        """Why this person may not do something, if they may not. An empty `allowed` doesn't narrow."""
+        member = self.member(person)
+        if member is None:
+            return f"Only members of the team can {act}: not guests, bots or people who may only read."
+        handles = {handle.casefold() for handle in member.handles}
+        if allowed and not handles & {name.casefold().removeprefix("@") for name in allowed}:
+            return f"Policy names who can {act}, and {person.name} isn't among them."
+        return None
+
+    def say(self, key: str, body: str, under: str | None = None) -> None:
+        """Queues a comment, to be posted once whatever caused it has been saved."""
+        outbox = self.case.desk.outbox
+        if all(notice.key != key for notice in outbox):
+            outbox.append(Notice(key=key, body=body, under=under))
+
+    def save(self) -> None:
+        """A subject on which nothing has happened leaves nothing in the store."""
+        if self.history:
+            self.services.store.save(self.case, self.lease)

@@ -1,0 +1,25 @@
+"""Which workers to run."""
+
+from functools import partial
+
+from debatebot.queue import DEBATES, RECONCILE
+from debatebot.settings import Settings
+from debatebot.trackers.registry import connect, webhooks
+from debatebot_workers.models import check_models, preload
+from debatebot_workers.processes.supervisor import Task
+from debatebot_workers.processes.worker import work
+from debatebot_workers.protocols.registry import find_protocol
+
+
+def prepare(settings: Settings) -> None:
+    """Checks the settings, and imports the clients now, or each forked job would do it again."""
+    for tracker in webhooks(settings):
+        connect(tracker, settings).close()
+    find_protocol(settings.config.policy.protocol)
+    check_models(settings)
+    preload(settings)
+
+
+def workers(debaters: int, redis_url: str, settings: Settings) -> list[Task]:
+    queues = [DEBATES] * debaters + [RECONCILE] * max(2, debaters // 4)
+    return [partial(work, queue, redis_url, settings) for queue in queues]
