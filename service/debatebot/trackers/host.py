@@ -1,0 +1,87 @@
+"""What the jobs need from a place that holds code, beyond what any tracker does."""
+
+from collections.abc import Mapping
+from typing import Literal, Protocol
+
+from debatebot.core.base import Frozen
+from debatebot.core.evidence import Repository
+from debatebot.core.record import Severity
+
+GATE_CHECK = "debatebot/gate"
+
+
+class PullRequest(Frozen):
+    id: str  # its subject ID
+    repository: str  # owner/name of the repository that it is to be merged into
+    number: int
+    url: str
+    head: str  # a commit
+    head_branch: str  # possibly a fork's, so it says nothing about this repository's branches
+    base_branch: str
+    open: bool
+
+
+class ChangedPaths(Frozen):
+    paths: frozenset[str]  # a renamed file under both of its names
+    complete: bool  # False when the host lists only some, so that any path may have changed
+
+
+class LineNote(Frozen):
+    """A finding, in plain text, for a line of the commit that is reported on."""
+
+    pull_id: str
+    key: str  # names the finding within its pull request
+    path: str
+    line: int
+    severity: Severity
+    title: str
+    message: str
+
+
+class GateReport(Frozen):
+    state: Literal["pending", "success", "failure"]
+    title: str  # one plain line, which is all that a commit status shows
+    summary: str = ""  # Markdown
+    url: str | None = None
+    notes: tuple[LineNote, ...] = ()  # shown once the state is settled, and only on lines that were changed
+
+
+class CodeHost(Protocol):
+    """Every write may be repeated, and takes effect once. Methods raise TrackerError.
+
+    A `repository` is `owner/name`. What was read is reused until `close`, which ends a job.
+    """
+
+    def locate(self, repository: str) -> Repository:
+        """Where to fetch it from, with a token that will last for the fetch."""
+
+    def commit_of(self, subject_id: str) -> tuple[str, str] | None:
+        """The repository and commit, if an event's subject is a bare commit, which no tracker can read."""
+
+    def pull_id(self, url: str) -> str | None:
+        """The subject ID of the pull request at a URL, if the URL is one of this host's."""
+
+    def pull(self, subject_id: str) -> PullRequest | None:
+        """As the tracker last read it. None for an issue, or for what is out of our sight."""
+
+    def changed_paths(self, pull: PullRequest) -> ChangedPaths: ...
+
+    def read_file(self, repository: str, path: str, branch: str | None = None) -> str | None:
+        """From the default branch unless one is named. None only if the branch can be read and has no such file."""
+
+    def pulls_headed_by(self, repository: str, sha: str) -> tuple[PullRequest, ...]:
+        """The open ones, from forks too."""
+
+    def pulls_merged_by(self, repository: str, sha: str) -> tuple[PullRequest, ...]:
+        """A merge-queue commit's own pull request and those ahead of it. Empty if the commit is in no queue."""
+
+    def queued_commits(self, pull: PullRequest) -> tuple[str, ...]:
+        """The merge-queue commits that would merge it: its own, and those behind it."""
+
+    def report(self, repository: str, sha: str, report: GateReport) -> None:
+        """Makes the gate of a commit say this. Writes nothing if it already does."""
+
+    def propose(self, repository: str, key: str, files: Mapping[str, str], title: str, body: str) -> str | None:
+        """The URL of the one pull request for this key, which writes these files. None where we may not write."""
+
+    def close(self) -> None: ...
