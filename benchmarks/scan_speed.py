@@ -34,7 +34,7 @@ that lists each active session with its browser, address and time of last use, a
 
 The session middleware should record the last use at most once a minute, so that reads don't all become writes. Revoking
 must work for the database, cache and signed cookie backends, or fail with a clear error where it can't. The expiry of a
-revoked session is set to now, and `get_user()` then returns an anonymous user. A login from a new device sends an e-mail.
+revoked session is set to now, and `get_user()` then returns an anonymous user. A login from a new device sends mail.
 Administrators may revoke any user's sessions from the admin site, and each revocation is written to the audit log.""",
 )
 
@@ -77,7 +77,7 @@ def measure(tree: Path, copies: int, scratch: Path) -> dict[str, float]:
     commit(repository, ((p + path, text + b"\n" * n) for n, p in enumerate(prefixes) for path, text in files.items()))
     edited = max((path for path in files if path.endswith(".py")), key=lambda path: files[path].count(b"session"))
     original = files[edited]
-    del files
+    files.clear()  # a new process starts with its parent's memory on its account
     cold = scan_afresh(repository, cache)
     warm, greps = zip(*((scan_afresh(repository, cache), grep(repository)) for _ in range(5)), strict=True)
     commit(repository, [(edited, original + b"\nEDITED = True\n")], parent=True)

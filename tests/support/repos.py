@@ -4,6 +4,7 @@ import os
 import subprocess
 
 from debatebot.core.evidence import Repository
+from debatebot.core.subject import Subject, SubjectRef
 
 _ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -56,3 +57,12 @@ class Repo:
         """As a repository that has to be fetched."""
         name = f"acme/{self.path.name}"
         return Repository(name=name, url=self.path.as_uri(), web_url=f"https://github.com/{name}", **fields)
+
+
+def issue(title, description=""):
+    ref = SubjectRef(tracker="file", id="issue")
+    return Subject(ref=ref, kind="file", name="issue.md", title=title, description=description)
+
+
+def everything_in(pack):
+    return "\n".join([*(f"{each.title}\n{each.text}" for each in (*pack.diff, *pack.exhibits)), *pack.notes])

@@ -12,6 +12,8 @@ _INVISIBLE = re.compile(
 )
 _JOINERS = ("\u200c", "\u200d", "\ufe0e", "\ufe0f", "\ufe0f\u200d")  # emoji, Persian and Indic scripts need one
 _BLOCK_COMMENT = re.compile(r"<!--(?:-?>|.*?(?:-->|\Z))", re.DOTALL)
+_LEAF_BLOCKS = ("html_block", "inline", "tr_open", "fence", "code_block")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _INLINE_MARK = re.compile(r"\\.|`+|<!--|<[A-Za-z][^<>]*>", re.DOTALL)
 
 
@@ -47,14 +49,16 @@ def _without_comments(text: str) -> str:
     lines = text.split("\n")
     kept: list[str] = []
     done = 0
-    for token in MarkdownIt("commonmark").disable("inline").parse(text):
-        if token.map and token.map[0] >= done and token.type in ("html_block", "inline", "fence", "code_block"):
+    for token in MarkdownIt("commonmark").enable("table").disable("inline").parse(text):
+        if token.map and token.map[0] >= done and token.type in _LEAF_BLOCKS:
             start, stop = token.map
             block = "\n".join(lines[start:stop])
             if token.type == "html_block":
                 block = _BLOCK_COMMENT.sub("", block)
             elif token.type == "inline":
                 block = "".join(_visible_inline(block))
+            elif token.type == "tr_open":  # a code span can't reach across cells
+                block = "|".join("".join(_visible_inline(cell)) for cell in _CELL_BORDER.split(block))
             kept += [*(_BLOCK_COMMENT.sub("", line) for line in lines[done:start]), block]
             done = stop
     return "\n".join([*kept, *(_BLOCK_COMMENT.sub("", line) for line in lines[done:])])

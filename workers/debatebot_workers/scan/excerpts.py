@@ -1,6 +1,7 @@
 """Cutting a file into pieces worth showing, with line numbers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from debatebot.core.evidence import Exhibit
@@ -10,6 +11,7 @@ from debatebot_workers.scan.words import searchable, stem
 
 EXCERPT_TOKENS = 800  # so that a model with an 8k window still has room for several
 _WINDOW_LINES = 40
+_FEWEST_LINES = 16
 _LONGEST_LINE = 400
 
 
@@ -30,6 +32,12 @@ def some(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
+def repeats(exhibit: Exhibit, others: Iterable[Exhibit]) -> bool:
+    """Whether its lines are all in another excerpt of the same file."""
+    path = exhibit.title.partition(":")[0]
+    return any(other.title.partition(":")[0] == path and exhibit.text in other.text for other in others)
+
+
 class Excerpts:
     """The pieces of one file. A span is a range of line numbers."""
 
@@ -39,7 +47,18 @@ class Excerpts:
         self.definitions = definitions
         self._costs = [0, *accumulate(min(len(line), _LONGEST_LINE) // 3 + 3 for line in lines)]
 
-    def spans(self) -> Iterator[range]:
+    def _spans(self) -> list[range]:
+        """A piece too short to make sense alone is joined to its neighbour."""
+        spans: list[range] = []
+        for piece in self._pieces():
+            too_short = spans and (len(spans[-1]) < _FEWEST_LINES or len(piece) < 3)
+            if too_short and self._fits(joined := range(spans[-1].start, piece.stop)):
+                spans[-1] = joined
+            else:
+                spans.append(piece)
+        return spans
+
+    def _pieces(self) -> Iterator[range]:
         """Covers the file: the outermost definitions that fit, and windows of lines between them."""
         line = 1
         for definition in self.definitions:
@@ -60,11 +79,11 @@ class Excerpts:
         def worth(text: str) -> float:
             return sum(stems[word] for word in sorted(stems.keys() & map(stem, set(searchable(text).split()))))
 
-        scores = {
-            span: (worth("\n".join(self._lines[span.start - 1 : span.stop - 1])) + worth(names.get(span.start, "")))
-            / (20 + len(span)) ** 0.25
-            for span in self.spans()
-        }
+        def score(span: range) -> float:
+            text, defined = self._lines[span.start - 1 : span.stop - 1], (names[n] for n in span if n in names)
+            return (worth(" ".join(text)) + worth(" ".join(defined))) / math.pow(40 + len(span), 0.25)
+
+        scores = {span: score(span) for span in self._spans()}
         ranked = sorted(scores, key=lambda span: -scores[span])
         return ranked[:1] + [span for span in ranked[1:limit] if scores[span] > scores[ranked[0]] / 2]
 

@@ -9,7 +9,7 @@ from debatebot.core.evidence import Exhibit
 from debatebot.core.subject import Subject
 from debatebot_workers.engine.exhibits import count_tokens, fence
 from debatebot_workers.scan.diffs import show_diff
-from debatebot_workers.scan.excerpts import some
+from debatebot_workers.scan.excerpts import repeats, some
 from debatebot_workers.scan.kinds import WRITTEN_BY_HAND, Kind, kind_of
 from debatebot_workers.scan.overview import conventions, is_decision, repository_map
 from debatebot_workers.scan.search import Hit, find
@@ -108,7 +108,7 @@ def _within(candidates: Iterable[Exhibit], room: int) -> tuple[list[Exhibit], in
     kept: list[Exhibit] = []
     dropped = 0
     for exhibit in candidates:
-        if any(exhibit.text in other.text for other in kept):
+        if repeats(exhibit, kept):
             continue
         if _cost(exhibit) <= room:
             kept.append(exhibit)

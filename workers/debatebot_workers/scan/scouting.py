@@ -9,6 +9,7 @@ from debatebot.core.evidence import Codebase, Exhibit
 from debatebot_prompts import render
 from debatebot_workers.engine.asking import Engine, NoAnswer, Question
 from debatebot_workers.engine.model import Tier
+from debatebot_workers.scan.excerpts import repeats
 from debatebot_workers.scan.git import ScanError
 from debatebot_workers.scan.pack import Pack
 
@@ -59,9 +60,8 @@ async def scout(subject_exhibits: Sequence[Exhibit], pack: Pack, codebase: Codeb
 def _look_up(requests: ScoutRequests, pack: Pack, codebase: Codebase) -> tuple[Exhibit, ...]:
     files = [codebase.read(file.path, file.line) for file in requests.files[:_MOST_FILES]]
     searches = [codebase.search(query[:_LONGEST_QUERY], limit=2) for query in requests.searches[:_MOST_SEARCHES]]
-    seen, new = [exhibit.text for exhibit in pack.exhibits], []
+    new: list[Exhibit] = []
     for exhibit in (*files, *(hit for place in (0, 1) for hits in searches for hit in hits[place : place + 1])):
-        if exhibit and not any(exhibit.text in text for text in seen):
-            seen.append(exhibit.text)
+        if exhibit and not repeats(exhibit, (*pack.exhibits, *new)):
             new.append(exhibit)
     return tuple(new[:_MOST_EXHIBITS])

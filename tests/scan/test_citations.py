@@ -1,0 +1,56 @@
+import pytest
+
+from debatebot.core.evidence import Evidence
+from debatebot_workers.scan import check_evidence
+
+CODE = """def charge(card):
+    # Retries are safe, because the
+    # gateway drops duplicates.
+    if card.kind == "debit":
+        return gateway.send(card)
+    audit(card)
+    return gateway.send(card)
+"""
+SPEC = "## Plan\n\n- Tokens are **never** rotated, and the user's\n  [session store](https://example.com) keeps `them`."
+
+
+@pytest.mark.parametrize(
+    ("quote", "path", "cited", "line"),
+    [
+        ("return gateway.send(card)", "pay/card.py", 8, 7),
+        ("return  gateway.send( card )", "./pay/card.py", 4, 5),
+        ("6 |     audit(card)\n7 |     return gateway.send(card)", "pay/card.py:1-7", None, 6),
+        ("if card.kind == “debit”:", "card.py", 400, 4),
+        ("```python\ndef charge(card):\n    ...\n    audit(card)\n```", "b/pay/card.py", None, 1),
+        ("Retries are safe, because the gateway drops duplicates", "pay/card.py", -1, 2),
+    ],
+)
+def test_a_quote_of_code_is_found_and_its_place_corrected(repo, opened, quote, path, cited, line):
+    commit = repo.commit({"pay/card.py": CODE})
+    url = f"https://github.com/acme/api/blob/{commit}/pay/card.py#L{line}"
+    found = check_evidence(Evidence(quote=quote, path=path, line=cited), [], opened(repo.remote()))
+    assert found == Evidence(quote=quote, path="pay/card.py", line=line, verified=True, url=url)
+
+
+@pytest.mark.parametrize("path", [None, "spec.md"])
+@pytest.mark.parametrize("quote", ["tokens are never rotated", "“the user’s session store keeps them.”"])
+def test_a_quote_of_the_text_is_found_as_a_reader_sees_it(opened, quote, path):
+    found = check_evidence(Evidence(quote=quote, path=path, line=3), ["Title", SPEC], opened())
+    assert found == Evidence(quote=quote, verified=True)
+
+
+@pytest.mark.parametrize(
+    ("quote", "path"),
+    [
+        ('if card.kind != "debit":', "pay/card.py"),
+        ("return gateway.send(card)", "pay/other.py"),
+        ("audit(card) ... def charge(card)", "pay/card.py"),
+        ("return", "pay/card.py"),
+        ("", None),
+        ("Tokens are rotated", None),
+        ("T...o...k...e...n...s...a...r...e...rotated", None),
+    ],
+)
+def test_an_invented_or_trivial_quote_is_unverified_whatever_it_claims(codebase_of, quote, path):
+    claim = Evidence(quote=quote, path=path, line=4, verified=True, url="https://example.com")
+    assert check_evidence(claim, [SPEC], codebase_of({"pay/card.py": CODE})) == Evidence(quote=quote, path=path, line=4)
