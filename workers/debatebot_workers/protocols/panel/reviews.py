@@ -1,15 +1,15 @@
 """Round 1: each voice reviews the subject, blind to the others."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from debatebot.core.evidence import Evidence, Exhibit
+from debatebot.core.evidence import Exhibit
 from debatebot.core.record import Finding, Severity
 from debatebot_prompts import render
 from debatebot_workers.engine import Engine, NoAnswer, Question
 from debatebot_workers.protocols.brief import Brief, DebateFailed
-from debatebot_workers.protocols.panel.answers import MOST_FINDINGS, Citation, PanelReview, Raised
+from debatebot_workers.protocols.fields import cite
+from debatebot_workers.protocols.panel.answers import MOST_FINDINGS, PanelReview, Raised
 from debatebot_workers.protocols.panel.verdict import Stance, Verdict
 from debatebot_workers.protocols.panel.voices import Voice
 
@@ -94,6 +94,7 @@ def _read(answer: PanelReview, voice: Voice, brief: Brief) -> Review:
 
 
 def _finding(raised: Raised, voice: Voice, brief: Brief) -> Finding:
+    evidence = [brief.check(cite(it.quote, it.path, it.line)) for it in raised.evidence if it.quote]
     return Finding(
         severity=raised.severity,
         title=" ".join((raised.title or raised.problem or "A finding without a title").split()),
@@ -101,11 +102,6 @@ def _finding(raised: Raised, voice: Voice, brief: Brief) -> Finding:
         consequence=raised.consequence,
         fix=raised.fix,
         section=raised.section,
-        evidence=tuple(dict.fromkeys(brief.check(_evidence(cited)) for cited in raised.evidence if cited.quote)),
+        evidence=tuple(dict.fromkeys(evidence)),
         raised_by=(voice.key,),
     )
-
-
-def _evidence(cited: Citation) -> Evidence:
-    path = re.sub(r":\d+(-\d+)?$", "", cited.path)  # models often write the line into the path too
-    return Evidence(quote=cited.quote, path=path or None, line=cited.line if path and cited.line > 0 else None)

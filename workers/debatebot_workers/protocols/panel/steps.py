@@ -1,12 +1,11 @@
 """The debate from start to finish."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 
 from debatebot.core.record import Finding, Outcome, Severity
 from debatebot_workers.engine import Engine, NoAnswer
 from debatebot_workers.protocols.brief import Brief
-from debatebot_workers.protocols.numbering import Numbered, number_rows
+from debatebot_workers.protocols.gaps import missing_review, number_with_gaps, reviews_given
 from debatebot_workers.protocols.panel import report
 from debatebot_workers.protocols.panel.debate import Debate
 from debatebot_workers.protocols.panel.details import details
@@ -16,8 +15,6 @@ from debatebot_workers.protocols.panel.reviews import review
 from debatebot_workers.protocols.panel.synthesis import NO_PROSE, plain_for, synthesize
 from debatebot_workers.protocols.panel.verdict import challengers
 from debatebot_workers.protocols.panel.voices import PANEL
-
-_MISSING = "The {}'s review is missing"
 
 
 async def run(brief: Brief, engine: Engine) -> Outcome:
@@ -39,8 +36,9 @@ async def run(brief: Brief, engine: Engine) -> Outcome:
     standing = sorted((tally for tally in second.tallies if tally.ratings), key=lambda tally: -len(tally.ratings))
     findings = [tally.finding for tally in standing]
     findings += _challenged_assumption(second.renamed(titles), names)
-    findings += [_missing_review(voice, names[voice], cause) for voice, cause in first.lost.items()]
-    numbered, made_good = await _number(findings, [names[voice] for voice in first.reviews], brief, engine)
+    findings += [missing_review(voice, f"the {names[voice]}", cause) for voice, cause in first.lost.items()]
+    filled = reviews_given(f"the {names[voice]}" for voice in first.reviews)
+    numbered, made_good = await number_with_gaps(findings, filled, brief, engine)
     row_ids = {tally.motion.label: row.id for tally, row in zip(standing, numbered.rows, strict=False)}
     debate = Debate(brief, names, first, second.renamed(titles | row_ids), numbered.table, row_ids)
 
@@ -63,17 +61,6 @@ async def run(brief: Brief, engine: Engine) -> Outcome:
     )
 
 
-async def _number(
-    findings: Sequence[Finding], heard: Sequence[str], brief: Brief, engine: Engine
-) -> tuple[Numbered, list[str]]:
-    """An earlier row about a missing review ends, with a note, once that reviewer has been heard."""
-    titles = {_MISSING.format(name): name for name in heard}
-    ended = [row for row in brief.earlier.rows if row.title in titles and row.consensus is None]
-    earlier = replace(brief.earlier, rows=tuple(row for row in brief.earlier.rows if row not in ended))
-    numbered = await number_rows(findings, replace(brief, earlier=earlier), engine)
-    return numbered, [f"{row.id} is closed: this time the {titles[row.title]} gave a review." for row in ended]
-
-
 def _challenged_assumption(second: SecondRound, names: Mapping[str, str]) -> list[Finding]:
     """A verdict of RETHINK always has a Critical row, so that someone must answer it."""
     stances = challengers(second.stances)
@@ -91,15 +78,3 @@ def _challenged_assumption(second: SecondRound, names: Mapping[str, str]) -> lis
             raised_by=tuple(stances),
         )
     ]
-
-
-def _missing_review(voice: str, name: str, cause: str) -> Finding:
-    return Finding(
-        severity=Severity.IMPORTANT,
-        title=_MISSING.format(name),
-        problem=cause,
-        consequence="Whatever only this reviewer would have found is not in the table.",
-        fix="Debate again, or have a person review it from this angle.",
-        plain="One reviewer didn't answer, so part of the review hasn't been done.",
-        raised_by=(voice,),
-    )

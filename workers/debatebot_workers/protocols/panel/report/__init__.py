@@ -1,6 +1,7 @@
 """The counted debate as a document. Every number and ID here comes from code."""
 
 from debatebot.core.document import Section
+from debatebot_workers.protocols.blocks import titled
 from debatebot_workers.protocols.panel.answers import PanelSynthesis
 from debatebot_workers.protocols.panel.debate import Debate
 from debatebot_workers.protocols.panel.report import assessment, disputes, findings
@@ -25,4 +26,4 @@ def sections(debate: Debate, prose: PanelSynthesis) -> tuple[Section, ...]:
         "Recommendation": assessment.recommendation(debate, prose),
         "Synthesizer Observations": assessment.observations(prose),
     }
-    return tuple(Section(title=title, blocks=tuple(blocks)) for title, blocks in contents.items() if blocks)
+    return titled(contents)

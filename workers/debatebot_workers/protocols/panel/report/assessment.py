@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from debatebot.core.document import Block, Paragraph
 from debatebot.core.record import Severity
+from debatebot_workers.protocols.blocks import bullets, headed, paragraphs, sentences, table
 from debatebot_workers.protocols.panel.answers import PanelSynthesis
 from debatebot_workers.protocols.panel.debate import Debate
-from debatebot_workers.protocols.panel.report.blocks import bullets, headed, paragraphs, sentences, table
 from debatebot_workers.protocols.panel.score import BASE, DIMENSIONS, Interval, confidence, middle
 from debatebot_workers.protocols.panel.tally import Category
 from debatebot_workers.protocols.panel.verdict import Verdict, challengers

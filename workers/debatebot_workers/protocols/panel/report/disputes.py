@@ -2,9 +2,9 @@
 
 from debatebot.core.document import Block, Paragraph
 from debatebot.core.record import Style
+from debatebot_workers.protocols.blocks import headed, paragraphs, sentences, table
 from debatebot_workers.protocols.panel.answers import PanelSynthesis
 from debatebot_workers.protocols.panel.debate import Debate
-from debatebot_workers.protocols.panel.report.blocks import headed, paragraphs, sentences, table
 from debatebot_workers.protocols.panel.synthesis import choice_for, prose_for
 from debatebot_workers.protocols.panel.tally import SUPPORTING, Category, Consensus, Tally
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from debatebot.core.document import Block
 from debatebot.core.record import Row, Style
+from debatebot_workers.protocols.blocks import bullets, headed, paragraphs, sentences, short, table
 from debatebot_workers.protocols.panel.answers import PanelSynthesis
 from debatebot_workers.protocols.panel.debate import Debate
-from debatebot_workers.protocols.panel.report.blocks import bullets, headed, paragraphs, sentences, short, table
 from debatebot_workers.protocols.panel.synthesis import plain_for
 from debatebot_workers.protocols.panel.tally import Category, Consensus, Tally
 

@@ -4,9 +4,9 @@ from collections import Counter
 
 from debatebot.core.document import Block, Paragraph
 from debatebot.core.record import Severity, Style
+from debatebot_workers.protocols.blocks import bullets, count, paragraphs, short
 from debatebot_workers.protocols.panel.answers import MOST_FINDINGS, PanelSynthesis
 from debatebot_workers.protocols.panel.debate import Debate
-from debatebot_workers.protocols.panel.report.blocks import bullets, count, paragraphs, short
 from debatebot_workers.protocols.panel.verdict import Verdict
 
 _PLAIN_VERDICTS = {
