@@ -4,6 +4,7 @@
 
 TREE is an unpacked source release. It is committed to a scratch repository, once and then `--times` over, with every
 copy of a file made different. Each scan runs in a new process, and is timed from opening the repository to the pack.
+All but the cold figure are medians of five.
 """
 
 import argparse
@@ -15,9 +16,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from debatebot.config import Limits
 from debatebot.core.subject import Subject, SubjectRef
@@ -48,28 +51,45 @@ def commit(repository: Path, files: Iterable[tuple[str, bytes]], parent: bool = 
             importer.stdin.write(b"M 100644 inline %s\ndata %d\n%s\n" % (os.fsencode(path), len(content), content))
 
 
-def scan(repository: Path, cache: Path) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of this process plus those of its largest git."""
-    limits, start = Limits(), time.perf_counter()
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # with git's; steadier than the clock on a busy machine
+    megabytes: float  # the peak of this process plus that of its largest git
+
+
+def cpu_seconds() -> float:
+    return sum(os.times()[:4])
+
+
+def timed(work: Callable[[], object]) -> Cost:
+    start, cpu_start = time.perf_counter(), cpu_seconds()
+    work()
+    peak = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    megabytes = peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
+    return Cost(time.perf_counter() - start, cpu_seconds() - cpu_start, megabytes)
+
+
+def scan(repository: Path, cache: Path) -> None:
+    limits = Limits()
     with open_codebase([parse_repository(str(repository))], cache, limits.clone_cache_mb) as codebase:
         codebase.gather(SUBJECT, limits.evidence_tokens)
-    peak = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def scan_afresh(repository: Path, cache: Path) -> tuple[float, float]:
-    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(scan, repository, cache).result()
-
-
-def grep(repository: Path) -> float:
-    start = time.perf_counter()
+def grep(repository: Path) -> None:
     terms = [argument for term in TERMS for argument in ("-e", term)]
     subprocess.run(["git", "-C", repository, "grep", "-niIF", *terms, "HEAD"], capture_output=True, check=True)
-    return time.perf_counter() - start
 
 
-def measure(tree: Path, copies: int, scratch: Path) -> dict[str, float]:
+def afresh(work: Callable[..., None], *arguments: Path) -> Cost:
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(timed, partial(work, *arguments)).result()
+
+
+def median(costs: Iterable[Cost]) -> Cost:
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
+def measure(tree: Path, copies: int, scratch: Path) -> dict[str, Cost]:
     repository, cache = scratch / f"{copies}.git", scratch / f"cache-{copies}"
     subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", repository], check=True)
     files = {str(path.relative_to(tree)): path.read_bytes() for path in sorted(tree.rglob("*")) if path.is_file()}
@@ -78,18 +98,14 @@ def measure(tree: Path, copies: int, scratch: Path) -> dict[str, float]:
     edited = max((path for path in files if path.endswith(".py")), key=lambda path: files[path].count(b"session"))
     original = files[edited]
     files.clear()  # a new process starts with its parent's memory on its account
-    cold = scan_afresh(repository, cache)
-    warm, greps = zip(*((scan_afresh(repository, cache), grep(repository)) for _ in range(5)), strict=True)
-    commit(repository, [(edited, original + b"\nEDITED = True\n")], parent=True)
-    after = scan_afresh(repository, cache)
-    return {
-        "cold scan, s": cold[0],
-        "warm scan, s (median of 5)": statistics.median(seconds for seconds, _ in warm),
-        "git grep, s (median of 5)": statistics.median(greps),
-        "scan after a one-file commit, s": after[0],
-        "peak memory, MB": max(peak for _, peak in (cold, *warm, after)),
-        "index on disk, MB": sum(path.stat().st_size for path in cache.rglob("*.sqlite")) / 1e6,
-    }
+    cold = afresh(scan, repository, cache)
+    warm, greps, after = [], [], []
+    for n in range(5):
+        warm.append(afresh(scan, repository, cache))
+        greps.append(afresh(grep, repository))
+        commit(repository, [(edited, original + b"\nEDITED = %d\n" % n)], parent=True)
+        after.append(afresh(scan, repository, cache))
+    return {"cold": cold, "warm": median(warm), "after a one-file commit": median(after), "git grep": median(greps)}
 
 
 def main() -> None:
@@ -101,7 +117,8 @@ def main() -> None:
         for copies in sorted({1, arguments.times}):
             figures = measure(arguments.tree, copies, Path(scratch))
             print(f"{copies}x, at a load average of {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
-            print("\n".join(f"  {name:34}{value:8.2f}" for name, value in figures.items()), flush=True)
+            for name, cost in figures.items():
+                print(f"  {name:24}{cost.seconds:7.2f} s{cost.cpu_seconds:7.2f} s CPU{cost.megabytes:5.0f} MB")
 
 
 if __name__ == "__main__":

@@ -33,6 +33,6 @@ def test_what_a_reader_sees_is_kept(text):
 
 
 def test_invisible_characters_go_and_cannot_shield_a_secret():
-    cleaned = clean("Key\u202e\U000e0041: ghp_\u200b" + "a1B2" * 9)
+    cleaned = clean("\x1b[1;31mKey\x1b[0m\u202e\U000e0041: ghp_\u200b" + "a1B2" * 9)
     assert cleaned.text == "Key: [redacted]"
     assert len(cleaned.notes) == 2

@@ -10,6 +10,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
     "\u202a-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e0fff]+"
 )
+_COLOUR_CODE = re.compile("\x1b\\[[0-9;]{0,20}[mK]")  # in pasted terminal output
 _JOINERS = ("\u200c", "\u200d", "\ufe0e", "\ufe0f", "\ufe0f\u200d")  # emoji, Persian and Indic scripts need one
 _BLOCK_COMMENT = re.compile(r"<!--(?:-?>|.*?(?:-->|\Z))", re.DOTALL)
 _LEAF_BLOCKS = ("html_block", "inline", "tr_open", "fence", "code_block")
@@ -26,7 +27,7 @@ class Cleaned:
 def clean(text: str) -> Cleaned:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     uncommented = _without_comments(text)  # first, while the text is still what the tracker rendered
-    visible = _INVISIBLE.sub(_needed, uncommented)
+    visible = _INVISIBLE.sub(_needed, _COLOUR_CODE.sub("", uncommented))
     redacted = redact(visible)
     steps = (
         (text != uncommented, "Hidden HTML comments were removed from the text."),

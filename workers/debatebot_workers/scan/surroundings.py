@@ -75,6 +75,6 @@ def _use_of(name: str, source: Source, path: str) -> Exhibit | None:
     if not lines:
         return None
     excerpts = source.excerpts(path)
-    own = [range(each.first, each.last + 1) for each in excerpts.definitions if each.name == name]
-    line = next((n for n in lines if not any(n in span for span in own)), None)
+    own = {n for each in excerpts.definitions if each.name == name for n in range(each.first, each.last + 1)}
+    line = next((n for n in lines if n not in own), None)
     return excerpts.exhibit(excerpts.around(line), f"uses {name}") if line else None
