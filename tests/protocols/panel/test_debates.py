@@ -6,7 +6,7 @@ import pytest
 from debatebot.core.record import Row
 from debatebot_workers.engine import Engine
 from debatebot_workers.protocols.numbering import Numbered
-from debatebot_workers.protocols.panel import run, steps
+from debatebot_workers.protocols.panel import run
 from tests.support.briefs import SUBJECT, FilesInMemory, brief
 from tests.support.panel import Script, listed, raised, section
 
@@ -219,7 +219,7 @@ def test_a_row_carried_from_an_earlier_debate_counts_for_the_verdict(monkeypatch
     async def with_a_carried_row(findings, brief, engine):
         return Numbered((), carried=(Row(id="C4", severity="critical", title="Still open", standing="carried"),))
 
-    monkeypatch.setattr(steps, "number_rows", with_a_carried_row)
+    monkeypatch.setattr("debatebot_workers.protocols.gaps.number_rows", with_a_carried_row)
     outcome = Script().run()
 
     assert (outcome.verdict, rows(outcome)) == ("REVISE", [("C4", "Still open")])
