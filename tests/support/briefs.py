@@ -1,6 +1,11 @@
-"""Briefs for protocol tests, with no scan behind them."""
+"""For protocol tests: briefs with no scan behind them, arbitrary answers, and the report that results."""
 
+from debatebot.core.comments.record_comment import record_comments
 from debatebot.core.evidence import Exhibit, Pin
+from debatebot.core.markdown import PLAIN
+from debatebot.core.policy import Policy
+from debatebot.core.record import Record
+from debatebot.core.record_file import RecordFile
 from debatebot.core.subject import Subject, SubjectRef
 from debatebot_workers.protocols.brief import Brief
 
@@ -11,6 +16,7 @@ SUBJECT = Subject(
     title="Export orders as CSV",
     description="Any logged-in user can download every order.",
 )
+_TEXTS = ["", " ", "a | b\n\n# c", "`", "@all <img>", "{{ x }}", "every order", "word " * 90, "é" * 400, "app.py"]
 
 
 class FilesInMemory:
@@ -55,3 +61,26 @@ def brief(**overrides):
         "check": check,
     }
     return Brief(**defaults | overrides)
+
+
+def invent(model, random, patterns=()):
+    """Any answer of a schema, its bounds ignored as some providers ignore them. `patterns` is {regex: [value]}."""
+    whole = model.model_json_schema()
+
+    def value(schema):
+        if "$ref" in schema:
+            return value(whole["$defs"][schema["$ref"].rpartition("/")[2]])
+        if schema["type"] == "object":
+            return {name: value(field) for name, field in schema["properties"].items()}
+        if schema["type"] == "array":
+            return [value(schema["items"]) for _ in range(random.choice([0, 1, 2, 3, 7]))]
+        loose = range(-1, 9) if schema["type"] == "integer" else dict(patterns).get(schema.get("pattern"), _TEXTS)
+        return random.choice(schema.get("enum", loose))
+
+    return value(whole)
+
+
+def report_of(outcome, protocol, subject=SUBJECT):
+    saved = RecordFile.of(Record(**dict(outcome), protocol=protocol, subject=subject), Policy())
+    [report] = record_comments(saved.record, saved.history, saved.policy, PLAIN)
+    return report + "\n"

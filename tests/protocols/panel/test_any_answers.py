@@ -9,25 +9,12 @@ from debatebot_workers.engine import Engine
 from debatebot_workers.protocols.panel import run
 from debatebot_workers.protocols.panel.merge import make_motions
 from debatebot_workers.protocols.panel.voices import PANEL
-from tests.support.briefs import FilesInMemory, brief
+from tests.support.briefs import FilesInMemory, brief, invent
 from tests.support.models import ScriptedModels
 from tests.support.panel import step_of
 
 VOICES = [voice.key for voice in PANEL]
-TEXTS = ["", " ", "a | b\n\n# c", "`", "@all <img>", "{{ x }}", "every order", "word " * 90, "é" * 400, "app.py"]
 PATTERNS = {"^F[0-9]{1,3}$": [f"F{n}" for n in range(9)], "^[CIN][0-9]{1,3}$": ["C1", "C2", "I1", "N1", "N99"]}
-
-
-def invent(schema, definitions, random):
-    """Any value of a JSON schema, its bounds ignored as some providers ignore them."""
-    if "$ref" in schema:
-        return invent(definitions[schema["$ref"].rpartition("/")[2]], definitions, random)
-    if schema["type"] == "object":
-        return {name: invent(field, definitions, random) for name, field in schema["properties"].items()}
-    if schema["type"] == "array":
-        return [invent(schema["items"], definitions, random) for _ in range(random.choice([0, 1, 2, 3, 7]))]
-    loose = range(-1, 9) if schema["type"] == "integer" else PATTERNS.get(schema.get("pattern"), TEXTS)
-    return random.choice(schema.get("enum", loose))
 
 
 @settings(max_examples=30)
@@ -38,8 +25,7 @@ def test_any_answers_that_fit_the_schemas_give_a_whole_record_and_lose_no_findin
     def answer(voice, request):
         if voice == lost:
             return "No."
-        schema = request.schema.model_json_schema()
-        invented = invent(schema, schema["$defs"], random)
+        invented = invent(request.schema, random, PATTERNS)
         if step_of(request) == "review":
             for n, finding in enumerate(invented["findings"]):
                 finding["title"] = f"{voice} #{n}"

@@ -1,15 +1,16 @@
 """What the models are asked to return."""
 
 from enum import StrEnum
+from functools import cache
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, create_model
 
 from debatebot.core.record import Severity
 from debatebot_workers.protocols.fields import Answer, Text, chars, items, lower, shaped
 from debatebot_workers.protocols.panel.tally import Category
 from debatebot_workers.protocols.panel.verdict import Verdict
-from debatebot_workers.protocols.panel.voices import PANEL
+from debatebot_workers.protocols.panel.voices import MOST_SEATS
 
 MOST_FINDINGS = 5  # for each voice
 
@@ -82,7 +83,7 @@ class PanelReview(Answer):
     """One schema for every voice in both rounds, since a change of schema empties the provider's cache."""
 
     findings: Annotated[tuple[Raised, ...], items(MOST_FINDINGS)]
-    votes: Annotated[tuple[Cast, ...], items(MOST_FINDINGS * (len(PANEL) - 1))] = ()
+    votes: tuple[Cast, ...] = ()
     revisions: Annotated[tuple[Revised, ...], items(MOST_FINDINGS)] = ()
     existing_code: Annotated[Text, chars(260)] = ""
     scores: Marks
@@ -94,11 +95,11 @@ class PanelReview(Answer):
 
 class Duplicates(Answer):
     shared_defect: Annotated[Text, chars(100)] = ""
-    findings: Annotated[tuple[int, ...], items(len(PANEL))]
+    findings: Annotated[tuple[int, ...], items(MOST_SEATS)]
 
 
 class PanelMerge(Answer):
-    groups: Annotated[tuple[Duplicates, ...], items(MOST_FINDINGS * len(PANEL) // 2)]
+    groups: tuple[Duplicates, ...]
 
 
 class RowProse(Answer):
@@ -125,7 +126,29 @@ class PanelSynthesis(Answer):
     summary: Annotated[Text, chars(700)]
     plain_summary: Annotated[Text, chars(400)] = ""
     codebase_context: Annotated[Text, chars(600)] = ""
-    rows: Annotated[tuple[RowProse, ...], items(MOST_FINDINGS * len(PANEL) + 2)] = ()
-    escalations: Annotated[tuple[Choice, ...], items(MOST_FINDINGS * len(PANEL))] = ()
+    rows: tuple[RowProse, ...] = ()
+    escalations: tuple[Choice, ...] = ()
     alternative: Annotated[Text, chars(300)] = ""
     observations: Annotated[tuple[Annotated[Text, chars(200)], ...], items(2)] = ()
+
+
+# These lists grow with the panel. A bound for the largest panel would let a weak model overrun a small window.
+
+
+@cache
+def review_schema(seats: int) -> type[PanelReview]:
+    votes = Annotated[tuple[Cast, ...], items(MOST_FINDINGS * (seats - 1))]
+    return create_model("PanelReview", __base__=PanelReview, votes=(votes, ()))
+
+
+@cache
+def merge_schema(seats: int) -> type[PanelMerge]:
+    groups = Annotated[tuple[Duplicates, ...], items(MOST_FINDINGS * seats // 2)]
+    return create_model("PanelMerge", __base__=PanelMerge, groups=(groups, ...))
+
+
+@cache
+def synthesis_schema(seats: int) -> type[PanelSynthesis]:
+    rows = Annotated[tuple[RowProse, ...], items(MOST_FINDINGS * seats + 2)]
+    escalations = Annotated[tuple[Choice, ...], items(MOST_FINDINGS * seats)]
+    return create_model("PanelSynthesis", __base__=PanelSynthesis, rows=(rows, ()), escalations=(escalations, ()))

@@ -53,7 +53,8 @@ async def cross_examine(
     asked = [v for v in panel if v.key in first.reviews and any(v.key not in motion.versions for motion in motions)]
     if asked:
         engine.progress("Round 2: cross-examination")
-    results = await engine.ask_all([_question(voice, first.stances[voice.key], motions, brief) for voice in asked])
+    questions = [_question(voice, len(panel), first.stances[voice.key], motions, brief) for voice in asked]
+    results = await engine.ask_all(questions)
     by_voice = {voice.key: result for voice, result in zip(asked, results, strict=True)}
     answers = {voice: result for voice, result in by_voice.items() if isinstance(result, PanelReview)}
     tallies = tuple(
@@ -69,7 +70,9 @@ async def cross_examine(
     return SecondRound(tallies, stances, {v: str(lost) for v, lost in by_voice.items() if isinstance(lost, NoAnswer)})
 
 
-def _question(voice: Voice, earlier: Stance, motions: Sequence[Motion], brief: Brief) -> Question[PanelReview]:
+def _question(
+    voice: Voice, seats: int, earlier: Stance, motions: Sequence[Motion], brief: Brief
+) -> Question[PanelReview]:
     mixed = shuffled(motions, voice.key, lambda motion: motion.label + motion.title)
     others = [motion for motion in mixed if voice.key not in motion.versions]
     own = [motion for motion in mixed if voice.key in motion.versions]
@@ -90,7 +93,7 @@ def _question(voice: Voice, earlier: Stance, motions: Sequence[Motion], brief: B
         return f"it has no vote on {', '.join(missing)}." if missing else None
 
     task = render("panel/examine", others=[m.label for m in others], own=[m.label for m in own], earlier=earlier)
-    return question("Round 2", voice, task, brief, fault, papers)
+    return question("Round 2", voice, seats, task, brief, fault, papers)
 
 
 def _list(title: str, lines: Sequence[str]) -> Exhibit:

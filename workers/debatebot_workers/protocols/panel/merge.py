@@ -8,14 +8,14 @@ from debatebot.core.evidence import Exhibit
 from debatebot.core.record import Finding, Severity
 from debatebot_prompts import render
 from debatebot_workers.engine import Engine, Question
-from debatebot_workers.protocols.panel.answers import PanelMerge
+from debatebot_workers.protocols.panel.answers import PanelMerge, merge_schema
 from debatebot_workers.protocols.panel.papers import argument, heading, shuffled
 from debatebot_workers.protocols.panel.tally import Motion, median_severity
 
 LABEL = re.compile(r"\bF[0-9]+\b")
 
 
-async def find_duplicates(findings: Sequence[Finding], engine: Engine) -> list[list[int]]:
+async def find_duplicates(findings: Sequence[Finding], seats: int, engine: Engine) -> list[list[int]]:
     """Groups of positions in `findings`. Raises NoAnswer."""
     if len({finding.raised_by for finding in findings}) < 2:
         return []
@@ -34,7 +34,7 @@ async def find_duplicates(findings: Sequence[Finding], engine: Engine) -> list[l
         Question(
             step="Merge",
             voice="merger",
-            schema=PanelMerge,
+            schema=merge_schema(seats),
             system=render("panel/merge"),
             prompt="Group the duplicates among these findings.",
             papers=papers,

@@ -9,7 +9,7 @@ from debatebot_prompts import render
 from debatebot_workers.engine import Engine, NoAnswer, Question
 from debatebot_workers.protocols.brief import Brief, DebateFailed
 from debatebot_workers.protocols.fields import cite
-from debatebot_workers.protocols.panel.answers import MOST_FINDINGS, PanelReview, Raised
+from debatebot_workers.protocols.panel.answers import MOST_FINDINGS, PanelReview, Raised, review_schema
 from debatebot_workers.protocols.panel.verdict import Stance, Verdict
 from debatebot_workers.protocols.panel.voices import Voice
 
@@ -38,7 +38,7 @@ class FirstRound:
 
 async def review(panel: Sequence[Voice], brief: Brief, engine: Engine) -> FirstRound:
     task = render("panel/review", most=MOST_FINDINGS, has_code=bool(brief.codebase.pins), has_focus=bool(brief.focus))
-    answers = await engine.ask_all([question("Round 1", voice, task, brief, _fault) for voice in panel])
+    answers = await engine.ask_all([question("Round 1", voice, len(panel), task, brief, _fault) for voice in panel])
     reviews, lost = {}, {}
     for voice, answer in zip(panel, answers, strict=True):
         if isinstance(answer, NoAnswer):
@@ -54,6 +54,7 @@ async def review(panel: Sequence[Voice], brief: Brief, engine: Engine) -> FirstR
 def question(
     step: str,
     voice: Voice,
+    seats: int,
     task: str,
     brief: Brief,
     check: Callable[[PanelReview], str | None],
@@ -63,7 +64,7 @@ def question(
     return Question(
         step=step,
         voice=voice.key,
-        schema=PanelReview,
+        schema=review_schema(seats),
         system=render("panel/system", kind=brief.subject.kind),
         exhibits=brief.exhibits,
         papers=papers,

@@ -14,23 +14,26 @@ from debatebot_workers.protocols.panel.merge import find_duplicates, make_motion
 from debatebot_workers.protocols.panel.reviews import review
 from debatebot_workers.protocols.panel.synthesis import NO_PROSE, plain_for, synthesize
 from debatebot_workers.protocols.panel.verdict import challengers
-from debatebot_workers.protocols.panel.voices import PANEL
+from debatebot_workers.protocols.panel.voices import seat
+
+_IN_WORDS = {4: "four", 5: "five", 6: "six", 7: "seven", 8: "eight"}
 
 
 async def run(brief: Brief, engine: Engine) -> Outcome:
-    """Raises DebateFailed when two voices are lost in Round 1."""
-    names = {voice.key: voice.name for voice in PANEL}
+    """Raises DebatebotError for a voice that can't be seated, and DebateFailed when two voices are lost in Round 1."""
+    panel = seat(brief.voices)
+    names = {voice.key: voice.name for voice in panel}
     mishaps = []
 
-    engine.progress("Round 1: four blind reviews")
-    first = await review(PANEL, brief, engine)
+    engine.progress(f"Round 1: {_IN_WORDS[len(panel)]} blind reviews")
+    first = await review(panel, brief, engine)
     try:
-        duplicates = await find_duplicates(first.findings, engine)
+        duplicates = await find_duplicates(first.findings, len(panel), engine)
     except NoAnswer as lost:
         duplicates = []
         mishaps.append(f"Duplicates couldn't be merged, so some rows may overlap. {lost}")
     motions = make_motions(first.findings, duplicates, " ".join(exhibit.text for exhibit in brief.exhibits))
-    second = await cross_examine(PANEL, first, motions, brief, engine)
+    second = await cross_examine(panel, first, motions, brief, engine)
 
     titles = {motion.label: f"“{motion.title}”" for motion in motions}
     standing = sorted((tally for tally in second.tallies if tally.ratings), key=lambda tally: -len(tally.ratings))

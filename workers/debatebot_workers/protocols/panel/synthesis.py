@@ -4,7 +4,7 @@ from debatebot.core.evidence import Exhibit
 from debatebot.core.record import Row, Severity, Style
 from debatebot_prompts import render
 from debatebot_workers.engine import Engine, Question
-from debatebot_workers.protocols.panel.answers import Choice, PanelSynthesis, RowProse
+from debatebot_workers.protocols.panel.answers import Choice, PanelSynthesis, RowProse, synthesis_schema
 from debatebot_workers.protocols.panel.debate import Debate
 from debatebot_workers.protocols.panel.papers import argument, heading
 from debatebot_workers.protocols.panel.tally import Consensus, Tally
@@ -42,7 +42,7 @@ async def synthesize(debate: Debate, engine: Engine) -> PanelSynthesis:
         Question(
             step="Synthesis",
             voice="synthesizer",
-            schema=PanelSynthesis,
+            schema=synthesis_schema(len(debate.names)),
             system=render("panel/synthesizer"),
             exhibits=[Exhibit(title="the text under review", text=subject, essential=True)],
             papers=_papers(debate),
