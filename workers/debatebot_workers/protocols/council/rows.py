@@ -1,0 +1,53 @@
+"""The one row that a council leaves for people."""
+
+from dataclasses import replace
+
+from debatebot.core.record import Finding, Row, Severity
+from debatebot_workers.engine import Engine
+from debatebot_workers.protocols.brief import Brief
+from debatebot_workers.protocols.council.deliberation import Deliberation
+from debatebot_workers.protocols.numbering import Numbered, number_rows
+
+_UNRESOLVED = "Unresolved: "
+
+
+async def number(deliberation: Deliberation, brief: Brief, engine: Engine) -> Numbered:
+    """Earlier rows that aren't this one's kin are numbered apart, so that it can't inherit what was said of them."""
+    finding = _finding(deliberation)
+    kin = tuple(row for row in brief.earlier.rows if _is_kin(row, finding))
+    others = tuple(row for row in brief.earlier.rows if row not in kin)
+    own = await number_rows([finding], replace(brief, earlier=replace(brief.earlier, rows=kin)), engine)
+    rest = await number_rows([], replace(brief, earlier=replace(brief.earlier, rows=others)), engine)
+    return Numbered(own.rows, own.carried + rest.carried, own.resolved + rest.resolved)
+
+
+def _is_kin(row: Row, finding: Finding) -> bool:
+    """Opposite decisions can be worded almost alike, so an approval passes only to the very same words."""
+    if finding.title.startswith(_UNRESOLVED):
+        return row.title.startswith(_UNRESOLVED)
+    return (row.title, row.problem, row.fix) == (finding.title, finding.problem, finding.fix)
+
+
+def _finding(it: Deliberation) -> Finding:
+    if it.decision is None:
+        sides = "; ".join(f"{it.seats[position.seat]}: {position.label}" for position in it.positions)
+        return Finding(
+            severity=Severity.CRITICAL,
+            title=_UNRESOLVED + it.question,
+            problem=" ".join(filter(None, (it.trade_off, it.withheld))),
+            consequence=f"Work that starts now picks a side by accident. {sides}",
+            fix=f"Give your choice as the reason of an override, or debate again. {it.would_settle}".strip(),
+            plain="The council couldn't settle this, so a person has to choose.",
+            raised_by=("synthesizer",),
+        )
+    unheard = f" (not heard: {', '.join(it.unheard)})" if it.unheard else ""
+    return Finding(
+        severity=Severity.IMPORTANT,
+        title=f"Adopt: {it.decision.title}{unheard}",
+        problem=it.question,
+        consequence=" ".join(it.decision.consequences),
+        fix=it.decision.text,
+        evidence=tuple(it.grounds),
+        plain="The council recommends this, and a person has to say yes or no.",
+        raised_by=("synthesizer",),
+    )
