@@ -4,7 +4,8 @@ from hypothesis import HealthCheck, settings
 from debatebot_workers.processes.local_redis import LocalRedis
 from debatebot_workers.sandbox.model import ModelStandIn
 from tests.support.bot import Bot
-from tests.support.conversation import LinearPlace
+from tests.support.conversation import GitHubPlace, LinearPlace
+from tests.support.github import new_github
 from tests.support.linear import new_linear
 from tests.support.reviewers import findings_for, raising
 from tests.support.terminal import Terminal
@@ -40,7 +41,15 @@ def linear(bot, model):
         yield LinearPlace(bot, model, stand_in)
 
 
-@pytest.fixture(params=["linear"])
+@pytest.fixture
+def github(bot, model, request):
+    """Signed in as an App, unless the test is parametrised with `sign_in`."""
+    sign_in = request.getfixturevalue("sign_in") if "sign_in" in request.fixturenames else "app"
+    with new_github() as stand_in:
+        yield GitHubPlace(bot, model, stand_in, sign_in)
+
+
+@pytest.fixture(params=["linear", "github"])
 def tracker(request):
     """For what must work the same everywhere."""
     return request.getfixturevalue(request.param)

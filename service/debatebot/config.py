@@ -23,11 +23,22 @@ class Limits(TomlTable):
     evidence_tokens: PositiveInt = 20_000
     clone_cache_mb: PositiveInt = 10_000
     debate_minutes: PositiveInt = 60
+    sweep_minutes: PositiveInt = 5  # how often to look for what webhooks missed
+    push_quiet_seconds: PositiveInt = 30  # promises are checked once a pull request has been still for this long
+
+
+class Retention(TomlTable):
+    transcript_days: PositiveInt = 30
+    record_days: PositiveInt | None = None  # `debatebot prune` deletes what has been still for longer; None keeps all
 
 
 class LinearConfig(TomlTable):
     comment_characters: int = Field(default=10_000, ge=4_000)  # Linear states no limit; this much is known to be safe
     webhook_max_age_hours: PositiveInt = 8  # covers Linear's last retry, which may keep the first timestamp
+
+
+class GitHubConfig(TomlTable):
+    repositories: tuple[str, ...] = ()  # owner/name or owner/*; empty serves all that send webhooks
 
 
 class Route(TomlTable):
@@ -43,5 +54,7 @@ class Config(TomlTable):
     models: ModelsConfig = ModelsConfig()
     policy: Policy = Policy()
     limits: Limits = Limits()
+    retention: Retention = Retention()
     linear: LinearConfig = LinearConfig()
+    github: GitHubConfig = GitHubConfig()
     routes: tuple[Route, ...] = ()

@@ -1,4 +1,6 @@
-"""The two RQ queues. Replies have their own, so that they never wait behind a debate."""
+"""The two RQ queues: one for work that calls a model, and one for replies, so that they never wait behind it."""
+
+from datetime import timedelta
 
 from redis import Redis
 from rq import Queue, Retry
@@ -30,6 +32,18 @@ class Queues:
             description=f"reconcile {event.subject.key}",
             timeout=300,
             retry=Retry(max=10, interval=[0, 2, 10, 30, 60, 300, 900, 1800, 3600]),
+            result_ttl=0,
+            failure_ttl=_KEEP_FAILURES,
+        )
+
+    def promises(self, ref: SubjectRef, key: str, delay_seconds: int) -> None:
+        self.debates.enqueue_in(
+            timedelta(seconds=delay_seconds),
+            f"{_ENTRY}.promises",
+            args=(ref.model_dump(), key),
+            description=f"promises {ref.key}",
+            job_timeout=1800,
+            retry=Retry(max=4, interval=[0, 5, 30, 120]),
             result_ttl=0,
             failure_ttl=_KEEP_FAILURES,
         )

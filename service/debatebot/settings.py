@@ -29,13 +29,21 @@ class Environment(Frozen):
     openai_api_key: SecretStr | None = None
     redis_url: SecretStr | None = None
     linear_api_key: SecretStr | None = None
+    linear_client_id: str | None = None
+    linear_client_secret: SecretStr | None = None
     linear_webhook_secret: SecretStr | None = None
     linear_api_url: str = "https://api.linear.app/graphql"
+    github_token: SecretStr | None = None
+    github_app_id: str | None = None
+    github_private_key: SecretStr | None = None
+    github_webhook_secret: SecretStr | None = None
+    github_api_url: str = "https://api.github.com"
     debatebot_repo: str | None = None
     debatebot_data_dir: Path = Field(default_factory=_default_data_dir)
     debatebot_config: Path | None = None
+    debatebot_web_token: SecretStr | None = None
 
-    @field_validator("anthropic_base_url", "openai_base_url", "linear_api_url")
+    @field_validator("anthropic_base_url", "openai_base_url", "linear_api_url", "github_api_url")
     @classmethod
     def _is_web_address(cls, url: str | None) -> str | None:
         if url is not None and not (urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname):

@@ -1,7 +1,7 @@
 """What we remember, in Redis. Cases are kept for good; everything else expires."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -107,6 +107,24 @@ class Store:
     def scratch(self, ref: SubjectRef) -> Scratch:
         return Scratch(self.redis, f"debatebot:scratch:{ref.key}")
 
+    def refs(self) -> Iterator[SubjectRef]:
+        """Every subject that has a case, in no order."""
+        for key in self.redis.scan_iter("debatebot:case:*", count=1000):
+            _, _, tracker, subject_id = key.decode().split(":", 3)
+            yield SubjectRef(tracker=tracker, id=subject_id)
+
+    def transcript(self, debate_id: str) -> list[str]:
+        """The models' answers as JSON, in order. Empty once it has expired."""
+        return [turn.decode() for turn in cast(list[bytes], self.redis.lrange(transcript_key(debate_id), 0, -1))]
+
+    def save_transcript(self, debate_id: str, turns: Sequence[str], life: timedelta) -> None:
+        with self.redis.pipeline() as together:
+            together.delete(transcript_key(debate_id))
+            for turn in turns:
+                together.rpush(transcript_key(debate_id), turn)
+            together.expire(transcript_key(debate_id), life)
+            together.execute()
+
     def steps(self, debate_id: str) -> list[str]:
         """What a running debate has begun, in order."""
         return [step.decode() for step in cast(list[bytes], self.redis.lrange(_steps_key(debate_id), 0, -1))]
@@ -131,6 +149,10 @@ def _renew(lock: Lock, released: threading.Event) -> None:
 
 def _case_key(ref: SubjectRef) -> str:
     return f"debatebot:case:{ref.key}"
+
+
+def transcript_key(debate_id: str) -> str:
+    return f"debatebot:transcript:{debate_id}"
 
 
 def _steps_key(debate_id: str) -> str:

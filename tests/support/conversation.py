@@ -2,6 +2,8 @@
 
 import re
 
+from debatebot.trackers.github.markers import is_line_note
+from tests.support.github import CHANGE, FILES
 from tests.support.reviewers import findings_for, raising
 
 
@@ -9,7 +11,7 @@ class Thread:
     def __init__(self, place, issue):
         self.place, self.issue = place, issue
         self.stand_in, self.bot = place.stand_in, place.bot
-        self._written = set()  # IDs of people's comments
+        self._written = set()  # people's comments
 
     @property
     def labels(self):
@@ -17,7 +19,7 @@ class Thread:
 
     @property
     def bot_comments(self):
-        return [comment for comment in self.issue.comments if comment.id not in self._written]
+        return [comment for comment in self.issue.comments if comment not in self._written]
 
     @property
     def last_bot_comment(self):
@@ -47,7 +49,7 @@ class Thread:
     def write(self, text, by=None, **where):
         """Without waiting for the bot."""
         comment = self.stand_in.comment(self.issue, text, by=by or self.place.maintainer, **where)
-        self._written.add(comment.id)
+        self._written.add(comment)
         return comment
 
     def reply(self, text, by=None, **where):
@@ -121,3 +123,50 @@ class LinearPlace(Place):
 
     def reference_to(self, thread):
         return thread.issue.identifier
+
+
+class PullThread(Thread):
+    """A pull request, or a GitHub issue."""
+
+    @property
+    def check(self):
+        return self.stand_in.gate(self.issue)
+
+    @property
+    def bot_comments(self):
+        return [comment for comment in super().bot_comments if comment.body and not is_line_note(comment.body)]
+
+    def push(self, files, force=False, **how):
+        self.stand_in.push(self.issue, files, by=self.issue.creator, force=force)
+        self.bot.settle(**how)
+
+
+class GitHubPlace(Place):
+    comment_limit = 65_536
+
+    def __init__(self, bot, model, stand_in, sign_in):
+        super().__init__(bot, model, stand_in)
+        self.author, self.maintainer = stand_in.add_user("author"), stand_in.add_user("maintainer")
+        self.outsider, self.other_bot = stand_in.add_user("reader", "read"), stand_in.add_user("helper", bot=True)
+        self.repository = stand_in.add_repository("acme/shop", FILES)
+        bot.trackers["github"] = stand_in
+        app = {"github_app_id": stand_in.app_id, "github_private_key": stand_in.private_key}
+        credentials = app if sign_in == "app" else {"github_token": stand_in.token}
+        bot.configure(github_api_url=stand_in.api_url, github_webhook_secret=stand_in.webhook_secret, **credentials)
+
+    def new_issue(self, title="Export orders", description="Add a CSV export of all orders.", **details):
+        """A pull request, which is what is usually debated here."""
+        details = {"by": self.author, "files": CHANGE} | details
+        return PullThread(self, self.stand_in.open_pull(title, description, **details))
+
+    def open_pull(self, *text, **details):
+        """And waits for the bot."""
+        pull = self.new_issue(*text, **details)
+        self.bot.settle()
+        return pull
+
+    def set_policy(self, text):
+        self.stand_in.commit(self.repository, {".debatebot.toml": text})
+
+    def reference_to(self, thread):
+        return f"#{thread.issue.number}"

@@ -16,6 +16,8 @@ def raising(findings):
     def answer(call):
         if call.schema_name == "ScoutRequests":
             return {"searches": [], "files": []}
+        if call.schema_name == "RowMatches":
+            return {"same": [], "addressed": []}
         return panel_answer(call.schema_name, call.prompt, findings)
 
     return answer

@@ -120,8 +120,6 @@ def test_a_merge_queue_commit_merges_those_ahead_of_it(github, host, pull):
 
     assert [each.number for each in host.pulls_merged_by(SHOP, second)] == [1, 2]
     assert [each.number for each in host.pulls_merged_by(SHOP, first)] == [1]
-    assert host.queued_commits(host.pull("acme/shop#2")) == (second, third)
-    assert host.queued_commits(host.pull("acme/shop#4")) == ()
     host.report(SHOP, third, GateReport(state="success", title="Nobody asked for a debate"))
     assert github.gate(third).state == "success"
 

@@ -60,6 +60,8 @@ class Desk(BaseModel):
     labels_read_until: datetime | None = None
     state_id: str | None = None
     moves_read_until: datetime | None = None  # None while the gate is open
+    debated_lines: list[str] = Field(default_factory=list)  # fingerprints, to tell what is new in a changed text
+    links_told: str = ""  # a fingerprint of what linked pull requests last heard of this issue
 
 
 class Case(BaseModel):

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from debatebot.core.history import Deleted, History, Replied, Requested, Ruling
+from debatebot.core.commands import Decision
+from debatebot.core.history import Deleted, History, Replied, Requested, Ruling, Wanted
+from debatebot.core.record import Record, Row
 
 
 @dataclass(frozen=True)
@@ -22,13 +24,18 @@ def standing_decisions(history: History) -> dict[str, Decided]:
     return {row: it for row, it in decided.items() if it.ruling.decision}
 
 
+def agreed_rows(record: Record | None, history: History) -> list[Row]:
+    agreed = {row for row, it in standing_decisions(history).items() if it.ruling.decision is Decision.AGREED}
+    return [row for row in record.rows if row.id in agreed] if record else []
+
+
 def standing_skip(history: History) -> Replied | None:
     """A skip lasts until its comment is edited or deleted, or a debate is asked for."""
     skip: Replied | None = None
     for entry in history:
         if isinstance(entry, Replied) and entry.skip:
             skip = entry
-        elif isinstance(entry, Requested) or (
+        elif isinstance(entry, Requested | Wanted) or (
             isinstance(entry, Replied | Deleted) and skip and skip.comment_id == entry.comment_id
         ):
             skip = None

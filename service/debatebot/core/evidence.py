@@ -51,6 +51,11 @@ class Evidence(Frozen):
         return f"{self.path}:{self.line}" if self.line else self.path
 
 
+def letters(text: str) -> str:
+    """For comparing quotes, whatever their spacing, case and markup."""
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
 class Codebase(Protocol):
     """Read-only access to the pinned code. Whatever comes out has had its secrets redacted."""
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 from debatebot.core.decisions import standing_decisions, standing_skip
-from debatebot.core.history import Changed, Completed, History, Lost, Requested, last, running
+from debatebot.core.history import Changed, Completed, History, Lost, Requested, last, running, waiting
 from debatebot.core.labels import GateLabel
 from debatebot.core.policy import Policy
 from debatebot.core.record import Record, Row, Severity
@@ -13,6 +13,7 @@ from debatebot.core.record import Record, Row, Severity
 
 class Status(StrEnum):
     UNASKED = "unasked"
+    WAITING = "waiting"
     RUNNING = "running"
     BLOCKED = "blocked"
     PASSED = "passed"
@@ -38,7 +39,9 @@ class Gate:
 
     @property
     def label(self) -> GateLabel | None:
-        return None if self.status is Status.UNASKED else GateLabel(f"debate:{self.status}")
+        if self.status is Status.UNASKED:
+            return None
+        return GateLabel.BLOCKED if self.status is Status.WAITING else GateLabel(f"debate:{self.status}")
 
 
 def gate(record: Record | None, history: History, policy: Policy) -> Gate:
@@ -48,6 +51,8 @@ def gate(record: Record | None, history: History, policy: Policy) -> Gate:
         return Gate(Status.SKIPPED, open_rows)
     if running(history):
         return Gate(Status.RUNNING, open_rows)
+    if waiting(history):
+        return Gate(Status.WAITING, open_rows)
     if record is None:
         return Gate(Status.FAILED if last(history, Requested) or last(history, Lost) else Status.UNASKED)
     outdated = policy.on_change == "reopen" and changed_since_debate(history)

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from debatebot.core.base import Frozen
 from debatebot.core.commands import Decision
-from debatebot.core.subject import IssueLink, Person
+from debatebot.core.evidence import Evidence
+from debatebot.core.subject import IssueLink, Person, SubjectRef
 
 
 class _Entry(Frozen):
@@ -22,6 +23,24 @@ class Requested(_Entry):
     comment_id: str | None = None
     protocol: str | None = None  # None leaves it to policy
     focus: str = ""
+    clarification: str = ""  # the answer to the question that the last debate ended with
+
+
+class Wanted(_Entry):
+    """A debate is required, but can't start yet: the subject is a draft, or nobody with the right has asked."""
+
+    kind: Literal["wanted"] = "wanted"
+    why: str
+    by: Person | None = None  # if set, it starts in their name once the draft is ready
+    protocol: str | None = None
+
+
+class Asked(_Entry):
+    """A debate stopped to ask what is meant."""
+
+    kind: Literal["asked"] = "asked"
+    debate_id: str
+    question: str
 
 
 class Completed(_Entry):
@@ -103,8 +122,45 @@ class Deleted(_Entry):
     comment_id: str
 
 
+class Filed(_Entry):
+    """An agreed row has its sub-issue."""
+
+    kind: Literal["filed"] = "filed"
+    row: str
+    issue: IssueLink
+
+
+class Linked(_Entry):
+    """This pull request does the work of an issue in another tracker."""
+
+    kind: Literal["linked"] = "linked"
+    subject: SubjectRef
+    issue: IssueLink
+
+
+class Promise(Frozen):
+    """Whether a diff does what was agreed in one row."""
+
+    subject: SubjectRef  # whose row it is
+    row: str
+    status: Literal["addressed", "not addressed", "unclear"]
+    remark: str = ""
+    evidence: Evidence | None = None  # verified, for one that is addressed
+
+
+class Checked(_Entry):
+    """Agreed rows were checked against a pull request."""
+
+    kind: Literal["checked"] = "checked"
+    key: str  # a fingerprint of the commit and the rows
+    pull: IssueLink
+    commit: str
+    promises: tuple[Promise, ...]
+
+
+Ending = Completed | Failed | Cancelled | Asked
 Entry = Annotated[
-    Requested | Completed | Failed | Cancelled | Published | Changed | Lost | Replied | Deleted,
+    Requested | Wanted | Ending | Published | Changed | Lost | Replied | Deleted | Filed | Linked | Checked,
     Field(discriminator="kind"),
 ]
 History = Sequence[Entry]
@@ -120,14 +176,21 @@ def last(history: History, kind: type[E]) -> E | None:
     return next((entry for entry in reversed(history) if isinstance(entry, kind)), None)
 
 
-def ending(history: History, debate_id: str) -> Completed | Failed | Cancelled | None:
-    endings = (entry for entry in history if isinstance(entry, Completed | Failed | Cancelled))
+def ending(history: History, debate_id: str) -> Ending | None:
+    endings = (entry for entry in reversed(history) if isinstance(entry, Ending))
     return next((entry for entry in endings if entry.debate_id == debate_id), None)
 
 
 def running(history: History) -> Requested | None:
     request = last(history, Requested)
     return request if request and not ending(history, request.debate_id) else None
+
+
+def waiting(history: History) -> Wanted | Asked | None:
+    """What the next debate is waiting for."""
+    turns = (entry for entry in reversed(history) if isinstance(entry, Requested | Wanted | Ending))
+    latest = next(turns, None)
+    return latest if isinstance(latest, Wanted | Asked) else None
 
 
 def rows_published_before(history: History, comment_id: str, written_at: datetime) -> frozenset[str]:

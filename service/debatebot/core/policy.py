@@ -1,11 +1,17 @@
 """A team's choices about debates and the gate."""
 
+import functools
+import re
+from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field, JsonValue
 
 from debatebot.core.base import Frozen
 from debatebot.core.record import Style
+from debatebot.core.toml import BadConfig, parse_toml
+
+POLICY_FILE = ".debatebot.toml"
 
 
 class TomlTable(Frozen):
@@ -26,3 +32,40 @@ class Policy(TomlTable):
     deciders: tuple[str, ...] = ()
     skippers: tuple[str, ...] = ()
     scout: bool = True
+    require_paths: tuple[str, ...] = ()  # a pull request that changes one of these must be debated
+    sub_issues: bool = False  # file one for each agreed Critical or Important row
+    promises: Literal["advise", "enforce", "off"] = "advise"
+    voices: dict[str, str] = Field(default_factory=dict)  # the path of a Markdown file, by voice
+    options: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)  # each protocol's own, by its name
+
+    def requires_debate_of(self, path: str) -> bool:
+        return any(_matcher(pattern).fullmatch(path) for pattern in self.require_paths)
+
+
+class _PolicyFile(TomlTable):
+    policy: Policy
+
+
+def repository_policy(text: str, name: str, operator: Policy) -> Policy:
+    """A repository's `.debatebot.toml`, over the operator's defaults. Raises BadConfig."""
+    has_table = re.search(r"^\s*\[?\s*policy\b", text, re.MULTILINE)
+    own = parse_toml(text, _PolicyFile, name).policy if has_table else parse_toml(text, Policy, name)
+    limits = {"starters": operator.starters, "deciders": operator.deciders}
+    for key, allowed in (limits | {"skippers": operator.skippers or operator.deciders}).items():
+        named = getattr(own, key)
+        if key in own.model_fields_set and allowed and not (named and handles(named) <= handles(allowed)):
+            raise BadConfig(f"{name}: {key} can only narrow the operator's list, so name some of those who are on it.")
+    return operator.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+
+
+def handles(names: Iterable[str]) -> set[str]:
+    return {name.casefold().removeprefix("@") for name in names}
+
+
+@functools.cache
+def _matcher(pattern: str) -> re.Pattern[str]:
+    """As in CODEOWNERS: a folder covers all below it, and a pattern with no slash inside matches at any depth."""
+    anywhere = "" if "/" in pattern.rstrip("/") else "(?:.*/)?"
+    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    parts = re.split(r"(\*\*/|\*\*|\*|\?)", pattern.removeprefix("./").strip("/"))
+    return re.compile(anywhere + "".join(wildcards.get(it) or re.escape(it) for it in parts) + "(?:/.*)?", re.DOTALL)

@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue
 
 from debatebot.core.base import Frozen
 from debatebot.core.document import Block, Section
-from debatebot.core.evidence import Evidence, Pin
+from debatebot.core.evidence import Evidence, Pin, letters
 from debatebot.core.subject import Subject
 
 
@@ -50,6 +50,10 @@ class Finding(Frozen):
     escalated: bool = False
     raised_by: tuple[str, ...] = ()
     votes: dict[str, str] = Field(default_factory=dict)
+
+    def cites(self, quote: str) -> bool:
+        """Whether a quote is of the very words that were held against the work, which can't also show it mended."""
+        return any(letters(quote) in letters(evidence.quote) for evidence in self.evidence)
 
 
 class Row(Finding):

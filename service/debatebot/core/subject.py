@@ -60,3 +60,8 @@ class IssueLink(Frozen):
 
     name: str
     url: str = ""
+
+    def discreet(self) -> "IssueLink":
+        """For a public thread: an issue's URL can end in its title."""
+        start, name, _ = self.url.partition(f"/{self.name}/")
+        return IssueLink(name=self.name, url=start + name.rstrip("/"))

@@ -1,6 +1,6 @@
 """What the jobs and the receiver need from any tracker."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
@@ -42,6 +42,7 @@ class Event(Frozen):
     request_label: str | None = None  # the actor added this label
     edited_comment: str | None = None  # the actor edited the comment with this ID
     left_state: str | None = None  # the ID of the workflow state that the issue was moved out of
+    merges: str | None = None  # the subject is a merge-queue commit, made for the pull request with this ID
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,10 @@ class Tracker(Protocol):
         """Moves an issue to that state if it is a waiting one, else to its team's first. Needs `snapshot.state`."""
 
     def find_issue(self, snapshot: Snapshot, reference: str) -> IssueLink | None:
-        """Looks up ENG-42, #12, owner/repo#12 or a URL. None if this tracker has no such issue."""
+        """Looks up ENG-42, #12, owner/repo#12 or a URL, for a subject on this tracker or on another."""
+
+    def issues_for(self, pull_url: str, names: Iterable[str]) -> list[Subject]:
+        """The issues that another tracker's pull request is attached to, and those of these names that exist."""
 
     def file_issue(self, snapshot: Snapshot, key: str, issue: NewIssue) -> IssueLink: ...
 

@@ -75,9 +75,6 @@ class CodeHost(Protocol):
     def pulls_merged_by(self, repository: str, sha: str) -> tuple[PullRequest, ...]:
         """A merge-queue commit's own pull request and those ahead of it. Empty if the commit is in no queue."""
 
-    def queued_commits(self, pull: PullRequest) -> tuple[str, ...]:
-        """The merge-queue commits that would merge it: its own, and those behind it."""
-
     def report(self, repository: str, sha: str, report: GateReport) -> None:
         """Makes the gate of a commit say this. Writes nothing if it already does."""
 

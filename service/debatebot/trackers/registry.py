@@ -1,33 +1,120 @@
 """The trackers that the settings switch on."""
 
 from datetime import timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from debatebot.core.subject import Subject, SubjectRef
 from debatebot.core.toml import BadConfig
 from debatebot.settings import Settings
 from debatebot.trackers.base import Tracker, Webhook
+from debatebot.trackers.github.webhook import GitHubWebhook, is_served
+from debatebot.trackers.host import CodeHost, PullRequest
 from debatebot.trackers.linear.webhook import LinearWebhook
+
+if TYPE_CHECKING:
+    from debatebot.trackers.github.api import GitHubApi
 
 
 def webhooks(settings: Settings) -> dict[str, Webhook]:
     """By tracker. Refuses one that is half set up: without its secret, anyone could speak for it."""
-    found: dict[str, Webhook] = {}
-    if settings.linear_api_key or settings.linear_webhook_secret:
-        if not settings.linear_webhook_secret:
-            raise BadConfig("LINEAR_WEBHOOK_SECRET is not set. Copy the signing secret from the webhook in Linear.")
-        if not settings.linear_api_key:
-            raise BadConfig("LINEAR_API_KEY is not set. Create a key in Linear, under Settings, Security & access.")
-        max_age = timedelta(hours=settings.config.linear.webhook_max_age_hours)
-        found["linear"] = LinearWebhook(settings.linear_webhook_secret.get_secret_value(), max_age)
-    if not found:
-        raise BadConfig("No tracker is set up. Set LINEAR_API_KEY and LINEAR_WEBHOOK_SECRET, or try `debatebot demo`.")
-    return found
+    found = {"linear": _linear_webhook(settings), "github": _github_webhook(settings)}
+    if not any(found.values()):
+        raise BadConfig(
+            "No tracker is set up. Set LINEAR_API_KEY and LINEAR_WEBHOOK_SECRET, or GITHUB_TOKEN and "
+            "GITHUB_WEBHOOK_SECRET. To try it with no account, run `debatebot demo`."
+        )
+    return {name: webhook for name, webhook in found.items() if webhook}
 
 
-def connect(name: str, settings: Settings) -> Tracker:
-    """Imports the client here, as the receiver never needs it."""
-    if name == "linear" and settings.linear_api_key:
-        from debatebot.trackers.linear.tracker import LinearTracker
+def _linear_webhook(settings: Settings) -> Webhook | None:
+    if not (settings.linear_api_key or settings.linear_webhook_secret):
+        return None
+    if not settings.linear_webhook_secret:
+        raise BadConfig("LINEAR_WEBHOOK_SECRET is not set. Copy the signing secret from the webhook in Linear.")
+    if not settings.linear_api_key:
+        raise BadConfig("LINEAR_API_KEY is not set. Create a key in Linear, under Settings, Security & access.")
+    max_age = timedelta(hours=settings.config.linear.webhook_max_age_hours)
+    return LinearWebhook(settings.linear_webhook_secret.get_secret_value(), max_age)
 
-        key = settings.linear_api_key.get_secret_value()
-        return LinearTracker(settings.linear_api_url, key, settings.config.linear.comment_characters)
-    raise BadConfig(f"This worker has no credentials for {name}. Give it the same settings as the receiver.")
+
+def _github_webhook(settings: Settings) -> Webhook | None:
+    if bool(settings.github_app_id) != bool(settings.github_private_key):
+        raise BadConfig("GITHUB_APP_ID and GITHUB_PRIVATE_KEY go together, and only one of them is set.")
+    if not (_has_github(settings) or settings.github_webhook_secret):
+        return None
+    if not settings.github_webhook_secret:
+        raise BadConfig(
+            "GITHUB_WEBHOOK_SECRET is not set. Give it the webhook's secret, or unset GitHub's credentials."
+        )
+    if not _has_github(settings):
+        raise BadConfig("GITHUB_TOKEN is not set. Set it, or GITHUB_APP_ID and GITHUB_PRIVATE_KEY.")
+    return GitHubWebhook(settings.github_webhook_secret.get_secret_value(), settings.config.github.repositories)
+
+
+def _has_github(settings: Settings) -> bool:
+    return bool(settings.github_token or (settings.github_app_id and settings.github_private_key))
+
+
+class Clients:
+    """One job's connections, each made on first use. Their libraries are imported then, as the receiver needs none."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._trackers: dict[str, Tracker] = {}
+
+    def tracker(self, name: str) -> Tracker:
+        if name not in self._trackers:
+            self._trackers[name] = self._connect(name)
+        return self._trackers[name]
+
+    def others(self, name: str) -> list[Tracker]:
+        return [self.tracker(other) for other in webhooks(self._settings) if other != name]
+
+    @cached_property
+    def host(self) -> CodeHost | None:
+        if not _has_github(self._settings):
+            return None
+        from debatebot.trackers.github.host import GitHubHost
+
+        return GitHubHost(self._github)
+
+    def pull(self, subject: Subject) -> PullRequest | None:
+        return self.host.pull(subject.ref.id) if self.host and subject.kind == "pull_request" else None
+
+    def served_pull(self, url: str) -> SubjectRef | None:
+        """The pull request at a URL, if it is on our host and in a repository that the operator serves."""
+        pull_id = self.host.pull_id(url) if self.host else None
+        if pull_id and is_served(pull_id.partition("#")[0], self._settings.config.github.repositories):
+            return SubjectRef(tracker="github", id=pull_id)
+        return None
+
+    def close(self) -> None:
+        for client in (*self._trackers.values(), vars(self).get("host")):
+            if client:
+                client.close()
+
+    def _connect(self, name: str) -> Tracker:
+        settings = self._settings
+        if name == "linear" and settings.linear_api_key:
+            from debatebot.trackers.linear.tracker import LinearTracker
+
+            key = settings.linear_api_key.get_secret_value()
+            return LinearTracker(settings.linear_api_url, key, settings.config.linear.comment_characters)
+        if name == "github" and _has_github(settings):
+            from debatebot.trackers.github.tracker import GitHubTracker
+
+            return GitHubTracker(self._github)
+        raise BadConfig(f"This worker has no credentials for {name}. Give it the same settings as the receiver.")
+
+    @cached_property
+    def _github(self) -> "GitHubApi":
+        from debatebot.trackers.github.api import GitHubApi
+        from debatebot.trackers.github.signin import App, Token
+
+        settings = self._settings
+        if settings.github_app_id and settings.github_private_key:
+            app = App(settings.github_app_id, settings.github_private_key.get_secret_value())
+            return GitHubApi(app, settings.github_api_url)
+        token = settings.github_token.get_secret_value() if settings.github_token else ""
+        return GitHubApi(Token(token), settings.github_api_url)

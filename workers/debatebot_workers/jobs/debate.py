@@ -3,27 +3,27 @@
 import asyncio
 import json
 import logging
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from redis import RedisError
 
 from debatebot.core.base import DebatebotError
 from debatebot.core.case import Case
 from debatebot.core.evidence import Pin, Repository
-from debatebot.core.history import Completed, Failed, Requested, running
+from debatebot.core.history import Asked, Completed, Ending, Failed, Requested, running
 from debatebot.core.record import Record
 from debatebot.core.redaction import redact
 from debatebot.core.subject import SubjectRef
 from debatebot.store import Scratch
 from debatebot.trackers.base import Event, TrackerUnavailable
-from debatebot.trackers.registry import connect
 from debatebot_workers.engine import Engine
-from debatebot_workers.jobs.orders import find_repositories, write_order
+from debatebot_workers.jobs.orders import find_repositories, line_marks, write_order
 from debatebot_workers.jobs.pipeline import Order, hold_debate
 from debatebot_workers.jobs.services import Services
 from debatebot_workers.models import open_models
+from debatebot_workers.protocols.brief import NeedsAnswer
 
 log = logging.getLogger(__name__)
 
@@ -51,20 +51,24 @@ class _Run:
         if not (wanted := self._still_wanted()):
             return
         try:
-            record = asyncio.run(self._debate(*self._prepare(*wanted)))
+            order, repositories = self._prepare(*wanted)
+            record = asyncio.run(self._debate(order, repositories))
         except (TrackerUnavailable, RedisError):
             raise  # these pass, and the job is tried again
+        except NeedsAnswer as question:
+            self._conclude(Asked(at=datetime.now(UTC), debate_id=self.debate_id, question=str(question)))
         except DebatebotError as error:
-            self._conclude(str(error))
+            self._fail(str(error))
         except TimeoutError:
             minutes = self.services.settings.config.limits.debate_minutes
-            self._conclude(f"It took longer than the limit of {minutes} minutes (limits.debate_minutes).")
+            self._fail(f"It took longer than the limit of {minutes} minutes (limits.debate_minutes).")
         except Exception as error:  # a bug of ours must not leave a subject waiting for ever
             log.exception("Debate %s crashed", self.debate_id)
-            self._conclude(f"debatebot hit an internal error ({type(error).__name__}). The workers' log has more.")
+            self._fail(f"debatebot hit an internal error ({type(error).__name__}). The workers' log has more.")
         else:
             if record:
-                self._conclude(record)
+                completed = Completed(at=datetime.now(UTC), debate_id=self.debate_id, revision=record.revision)
+                self._conclude(completed, record, list(line_marks(order.subject)))
 
     def _still_wanted(self) -> tuple[Case, Requested] | None:
         case = self.services.store.load(self.ref)
@@ -73,22 +77,20 @@ class _Run:
 
     def _prepare(self, case: Case, request: Requested) -> tuple[Order, list[Repository]]:
         """A debate that resumes sees the text and the commits that it began with, so its saved turns still fit."""
-        settings = self.services.settings
-        with closing(connect(self.ref.tracker, settings)) as tracker:
-            snapshot = tracker.read(self.ref.id)
-        if snapshot is None:
-            raise DebatebotError("The subject was deleted, or the bot can no longer see it.")
-        repositories, notes = find_repositories(snapshot, settings)
-        if saved := self.scratch.get(f"order:{self.debate_id}"):
-            order = Order.model_validate_json(saved)
-        else:
-            order = write_order(request, snapshot, case, settings.config.policy)
-            order = order.model_copy(update={"notes": (*order.notes, *notes)})
-            self.scratch[f"order:{self.debate_id}"] = order.model_dump_json()
+        with self.services.clients() as clients:
+            snapshot = clients.tracker(self.ref.tracker).read(self.ref.id)
+            if snapshot is None:
+                raise DebatebotError("The subject was deleted, or the bot can no longer see it.")
+            code = find_repositories(snapshot, clients, self.services.settings)
+            if saved := self.scratch.get(f"order:{self.debate_id}"):
+                order = Order.model_validate_json(saved)
+            else:
+                order = write_order(request, snapshot, case, code, clients, self.services)
+                self.scratch[f"order:{self.debate_id}"] = order.model_dump_json()
         commits = json.loads(self.scratch.get(f"commits:{self.debate_id}") or "{}")
         return order, [
             it.model_copy(update={"commit": commits.get(it.name) or order.subject.head or it.commit})
-            for it in repositories
+            for it in code.repositories
         ]
 
     async def _debate(self, order: Order, repositories: list[Repository]) -> Record | None:
@@ -101,6 +103,8 @@ class _Run:
                 while not (await asyncio.wait([debate], timeout=_CANCEL_POLL_SECONDS))[0]:
                     if not self._still_wanted():
                         return None
+                life = timedelta(days=settings.config.retention.transcript_days)
+                self.services.store.save_transcript(self.debate_id, [it.model_dump_json() for it in engine.turns], life)
                 return debate.result()
             except DebatebotError:
                 self.scratch.discard(engine.unusable)  # the next try keeps the good answers, and asks these anew
@@ -116,19 +120,19 @@ class _Run:
         self.services.store.add_step(self.debate_id, step)
         self.services.queues.reconcile(Event(subject=self.ref))
 
-    def _conclude(self, result: Record | str) -> None:
-        """Stores the record, or the cause of the failure."""
-        store, now = self.services.store, datetime.now(UTC)
-        with store.lease(self.ref.key, wait_seconds=None) as lease:
+    def _fail(self, cause: str) -> None:
+        log.warning("Debate %s failed: %s", self.debate_id, redact(cause))
+        self._conclude(Failed(at=datetime.now(UTC), debate_id=self.debate_id, cause=redact(cause)))
+
+    def _conclude(self, end: Ending, record: Record | None = None, debated_lines: Sequence[str] = ()) -> None:
+        with self.services.store.lease(self.ref.key, wait_seconds=None) as lease:
             if not (wanted := self._still_wanted()):
                 return
             case, _ = wanted
-            if isinstance(result, Record):
-                case.records.append(result)
-                case.history.append(Completed(at=now, debate_id=self.debate_id, revision=result.revision))
-            else:
-                log.warning("Debate %s failed: %s", self.debate_id, redact(result))
-                case.history.append(Failed(at=now, debate_id=self.debate_id, cause=redact(result)))
-            store.save(case, lease)
-            if isinstance(result, Record):
+            case.history.append(end)
+            if record:
+                case.records.append(record)
+                case.desk.debated_lines = list(debated_lines)
+            self.services.store.save(case, lease)
+            if record:
                 self.scratch.clear()

@@ -9,6 +9,7 @@ from rq import Retry
 from debatebot.core.subject import SubjectRef
 from debatebot.trackers.base import Event, TrackerUnavailable
 from debatebot_workers.jobs.debate import run_debate
+from debatebot_workers.jobs.promise_check import check_promises
 from debatebot_workers.jobs.reconcile import reconcile_subject
 from debatebot_workers.jobs.services import Services
 
@@ -22,6 +23,10 @@ def reconcile(event: dict[str, Any]) -> Retry | None:
 
 def debate(subject: dict[str, Any], debate_id: str) -> Retry | None:
     return _heeding_limits(lambda: run_debate(SubjectRef.model_validate(subject), debate_id, services.get()))
+
+
+def promises(subject: dict[str, Any], key: str) -> Retry | None:
+    return _heeding_limits(lambda: check_promises(SubjectRef.model_validate(subject), key, services.get()))
 
 
 def _heeding_limits(work: Callable[[], None]) -> Retry | None:

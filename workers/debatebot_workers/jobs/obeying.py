@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 
 from debatebot.core.base import digest
-from debatebot.core.commands import Command, Keyword, Skip, Start, Unclear
+from debatebot.core.commands import Answer, Command, Decide, Decision, Keyword, Skip, Start, Unclear
 from debatebot.core.comments import answers
-from debatebot.core.history import Cancelled, Replied, Requested, entries, last, running
+from debatebot.core.history import Asked, Cancelled, Replied, Requested, entries, last, running, waiting
 from debatebot.core.rulings import Refused, RowCommand, check_author, rule
 from debatebot.core.subject import IssueLink
+from debatebot_workers.jobs.approvals import agreed_by, carry_out
 from debatebot_workers.jobs.follow_ups import file_follow_ups
+from debatebot_workers.jobs.holds import status_of_holds
 from debatebot_workers.jobs.requests import request_debate
 from debatebot_workers.jobs.visit import Visit
+
+_APPROVALS = (Keyword.APPROVE, Keyword.ACCEPT)
 
 
 class _NotAllowed(Refused):
@@ -31,7 +35,7 @@ def obey(visit: Visit, reply: Replied, commands: Sequence[Command] | Unclear) ->
     else:
         visit.history.append(reply)
         said = [answer for command in commands if (answer := _carry_out(visit, reply, command))]
-        started = any(isinstance(command, Start) for command in commands)  # the progress comment says so
+        started = any(isinstance(command, Start | Answer) for command in commands)  # the progress comment says so
         if answer := answers.after_reply(reply.rulings, visit.gate if started else before, visit.gate, visit.history):
             said.append(answer)
         if commands:
@@ -57,11 +61,11 @@ def _check_authority(visit: Visit, reply: Replied, commands: Sequence[Command] |
     policy, request = visit.policy, running(visit.history)
     needs: list[tuple[str, Sequence[str]]] = [("start debates and decide", ())] if commands else []
     for command in () if isinstance(commands, Unclear) else commands:
-        if isinstance(command, Start):
+        if isinstance(command, Start | Answer):
             needs.append(("start a debate", policy.starters))
         elif isinstance(command, Skip):
             needs.append(("skip a debate", policy.skippers or policy.deciders))
-        elif isinstance(command, RowCommand):
+        elif isinstance(command, RowCommand) or command in _APPROVALS:
             needs.append(("decide", policy.deciders))
         elif command is Keyword.CANCEL and not (request and request.by and request.by.id == reply.by.id):
             needs.append(("cancel someone else's debate", policy.deciders))
@@ -74,7 +78,12 @@ def _decide(visit: Visit, reply: Replied, commands: Sequence[Command]) -> Replie
     """The reply with what it decides. Raises Refused before anything has changed."""
     record, history = visit.case.record, visit.history
     skip = next((command.reason for command in commands if isinstance(command, Skip)), None)
-    _check_order(visit, reply, commands)
+    _check_timing(visit, reply, commands)
+    approvals = [command for command in commands if isinstance(command, Keyword) and command in _APPROVALS]
+    if visit.policy_fault and (approvals or any(isinstance(command, RowCommand) for command in commands)):
+        raise Refused(answers.policy_fault(visit.policy_fault))
+    if agreed := tuple(row for keyword in approvals for row in agreed_by(visit, reply, keyword)):
+        commands = [*commands, Decide(Decision.AGREED, agreed)]
     if record is None:
         if any(isinstance(command, RowCommand) for command in commands):
             raise Refused(answers.no_rows(visit.gate, history))
@@ -84,39 +93,58 @@ def _decide(visit: Visit, reply: Replied, commands: Sequence[Command]) -> Replie
     return reply.model_copy(update={"rulings": file_follow_ups(visit, rulings, reply), "skip": skip})
 
 
-def _check_order(visit: Visit, reply: Replied, commands: Sequence[Command]) -> None:
-    stops = [command for command in commands if isinstance(command, Skip) or command is Keyword.CANCEL]
-    request = last(visit.history, Requested)
-    if stops and any(isinstance(command, Start) for command in commands):
+def _check_timing(visit: Visit, reply: Replied, commands: Sequence[Command]) -> None:
+    stops = any(isinstance(command, Skip) or command is Keyword.CANCEL for command in commands)
+    request, has_question = last(visit.history, Requested), isinstance(waiting(visit.history), Asked)
+    if stops and any(isinstance(command, Start | Answer) for command in commands):
         raise Refused("That both starts a debate and stops one. Send one command at a time.")
     if stops and request and reply.written_at < request.at:
         raise Refused("This was written before the latest debate was asked for. Say it again in a new comment.")
-    if Keyword.CANCEL in commands and not running(visit.history):
+    if Keyword.CANCEL in commands and not (running(visit.history) or has_question):
         raise Refused("No debate is running.")
-    if not all(isinstance(command, RowCommand | Start | Skip) or command in _KEYWORDS for command in commands):
-        raise Refused("Nothing here is waiting for an answer or an approval.")
-
-
-_KEYWORDS = (Keyword.STATUS, Keyword.HELP, Keyword.CANCEL)
+    if any(isinstance(command, Answer) for command in commands) and not has_question:
+        raise Refused("No question is waiting for an answer.")
 
 
 def _find_issue(visit: Visit, reference: str) -> IssueLink | None:
-    found = visit.tracker.find_issue(visit.snapshot, reference)
-    return None if found and found.url == visit.snapshot.subject.url else found
+    subject = visit.snapshot.subject
+    for tracker in (visit.tracker, *visit.clients.others(subject.ref.tracker)):
+        if (found := tracker.find_issue(visit.snapshot, reference)) and found.url != subject.url:
+            return found.discreet() if subject.public else found
+    return None
 
 
 def _carry_out(visit: Visit, reply: Replied, command: Command) -> str | None:
-    request = running(visit.history)
-    if command is Keyword.HELP:
-        return answers.HELP
-    if command is Keyword.STATUS:
-        return answers.gate_summary(visit.gate, visit.history)
-    if request and (command is Keyword.CANCEL or isinstance(command, Skip)):
-        visit.history.append(Cancelled(at=reply.at, debate_id=request.debate_id, by=reply.by))
-    if isinstance(command, Start):
-        if any(it.comment_id == reply.comment_id for it in entries(visit.history, Requested)):
-            return None  # an edit of the comment that asked
-        if request:
-            return answers.ALREADY_RUNNING
-        request_debate(visit, reply.by, reply.at, command.protocol, command.focus, reply.comment_id)
+    match command:
+        case Keyword.HELP:
+            return answers.HELP
+        case Keyword.STATUS:
+            return "\n\n".join([answers.gate_summary(visit.gate, visit.history), *status_of_holds(visit)])
+        case Keyword.APPROVE | Keyword.ACCEPT:
+            return carry_out(visit, reply, command)
+        case Keyword.CANCEL | Skip():
+            _stop(visit, reply)
+        case Start() | Answer():
+            return _start(visit, reply, command)
+    return None
+
+
+def _stop(visit: Visit, reply: Replied) -> None:
+    unfinished = running(visit.history) or waiting(visit.history)
+    if isinstance(unfinished, Requested | Asked):
+        visit.history.append(Cancelled(at=reply.at, debate_id=unfinished.debate_id, by=reply.by))
+
+
+def _start(visit: Visit, reply: Replied, command: Start | Answer) -> str | None:
+    if any(it.comment_id == reply.comment_id for it in entries(visit.history, Requested)):
+        return None  # an edit of the comment that asked
+    if running(visit.history):
+        return answers.ALREADY_RUNNING
+    asked = {"comment_id": reply.comment_id}
+    if isinstance(command, Answer) and (before := last(visit.history, Requested)):
+        request_debate(
+            visit, reply.by, reply.at, before.protocol, focus=before.focus, clarification=command.text, **asked
+        )
+    elif isinstance(command, Start):
+        request_debate(visit, reply.by, reply.at, command.protocol, focus=command.focus, **asked)
     return None

@@ -1,65 +1,126 @@
 """Turns a request on a tracker into an order for a debate."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from debatebot.core.base import digest
 from debatebot.core.case import Case
 from debatebot.core.decisions import standing_decisions
 from debatebot.core.evidence import Exhibit, Repository
-from debatebot.core.history import Replied, Requested, entries
-from debatebot.core.policy import Policy
+from debatebot.core.history import Linked, Replied, Requested, entries
+from debatebot.core.precedent import most_relevant
 from debatebot.core.replies import is_signed
+from debatebot.core.subject import Subject
 from debatebot.settings import Settings
 from debatebot.trackers.base import Snapshot
+from debatebot.trackers.registry import Clients
 from debatebot_workers.jobs.pipeline import Order, cleaned
+from debatebot_workers.jobs.policies import policy_for, voices_for
+from debatebot_workers.jobs.services import Services
 from debatebot_workers.protocols.brief import Earlier
 from debatebot_workers.scan import clean, parse_repository, route
 
-_LONGEST_PARENT = 8_000  # characters
+_LONGEST_ISSUE = 8_000  # characters, of a parent or a linked issue
 _LONGEST_DISCUSSION = 24_000
+_OWNER_AND_NAME = re.compile(r"\w[\w-]*/[\w.-]+")
 
 
-def write_order(request: Requested, snapshot: Snapshot, case: Case, policy: Policy) -> Order:
+@dataclass(frozen=True)
+class Code:
+    """What a subject is about."""
+
+    repositories: list[Repository]
+    notes: tuple[str, ...] = ()  # on how they were chosen
+
+
+def find_repositories(snapshot: Snapshot, clients: Clients, settings: Settings) -> Code:
+    if snapshot.repository:
+        return Code([snapshot.repository])
+    # Anyone can attach a pull request, so it counts only where the operator has listed what is served.
+    listed = settings.config.github.repositories
+    routing = route(
+        snapshot,
+        settings.config.routes,
+        settings.debatebot_repo,
+        lambda url: bool(listed and clients.served_pull(url.removesuffix(".git") + "/pull/1")),
+    )
+    had_a_choice = settings.config.routes or snapshot.placement.pull_requests
+    return Code([_locate(spec, clients) for spec in routing.specs], (routing.reason,) if had_a_choice else ())
+
+
+def _locate(spec: str, clients: Clients) -> Repository:
+    """One on our own host is fetched from there, with our token."""
+    repository = parse_repository(spec)
+    if not clients.host or repository.token:
+        return repository
+    is_shorthand = _OWNER_AND_NAME.fullmatch(spec.strip()) and repository.web_url
+    is_ours = is_shorthand or clients.host.pull_id(repository.url.removesuffix(".git") + "/pull/1")
+    return clients.host.locate(repository.name) if is_ours else repository
+
+
+def write_order(
+    request: Requested, snapshot: Snapshot, case: Case, code: Code, clients: Clients, services: Services
+) -> Order:
     subject, notes = cleaned(snapshot.subject)
-    context = {"The parent issue": _parent(snapshot), "The discussion so far": _discussion(snapshot, case)}
+    policy = policy_for(snapshot, clients, services.settings)
+    context = [*_related_issues(snapshot, case, clients), _discussion(snapshot, case)]
     return Order(
         debate_id=request.debate_id,
         subject=subject,
         revision=snapshot.subject.revision,
-        context=tuple(Exhibit(title=title, text=text) for title, (text, _) in context.items() if text),
+        context=tuple(exhibit for exhibit, _ in context if exhibit.text),
+        precedents=tuple(_precedents(subject, code, services)),
         protocol=request.protocol or policy.protocol,
         focus=clean(request.focus).text,
+        clarification=clean(request.clarification).text,
         policy=policy,
-        earlier=_earlier(case, snapshot),
-        notes=(*notes, *(f"{title} was too long to read in full." for title, (_, cut) in context.items() if cut)),
+        voices=voices_for(policy, snapshot, clients, services.settings),
+        earlier=_earlier(case, subject),
+        notes=(*notes, *code.notes, *(f"{it.title} was too long to read in full." for it, cut in context if cut)),
     )
 
 
-def find_repositories(snapshot: Snapshot, settings: Settings) -> tuple[list[Repository], list[str]]:
-    """The code that a subject is about, and a note on how it was chosen."""
-    if snapshot.repository:
-        return [snapshot.repository], []
-    routing = route(snapshot, settings.config.routes, settings.debatebot_repo)
-    return [parse_repository(spec) for spec in routing.specs], [routing.reason] if settings.config.routes else []
+def line_marks(subject: Subject) -> dict[str, str]:
+    """Each line of the text, by a fingerprint that spacing and punctuation don't change."""
+    lines = f"{subject.title}\n{subject.description}".splitlines()
+    return {digest(*re.findall(r"[^\W_]+", line.casefold()))[:8]: line for line in lines}
 
 
-def _parent(snapshot: Snapshot) -> tuple[str, bool]:
-    parent = snapshot.parent
-    text = clean(f"{parent.name}: {parent.title}\n\n{parent.description}").text if parent else ""
-    return text[:_LONGEST_PARENT], len(text) > _LONGEST_PARENT
+def _related_issues(snapshot: Snapshot, case: Case, clients: Clients) -> Iterator[tuple[Exhibit, bool]]:
+    """Each with whether it was cut. A linked issue is private, so a public pull request's debate never sees it."""
+    related = [("The parent issue", snapshot.parent)] if snapshot.parent else []
+    for link in () if snapshot.subject.public else entries(case.history, Linked):
+        if linked := clients.tracker(link.subject.tracker).read(link.subject.id):
+            related.append(("A linked issue", linked.subject))
+    for title, issue in related:
+        text = clean(f"{issue.name}: {issue.title}\n\n{issue.description}").text
+        yield Exhibit(title=title, text=text[:_LONGEST_ISSUE]), len(text) > _LONGEST_ISSUE
 
 
-def _discussion(snapshot: Snapshot, case: Case) -> tuple[str, bool]:
+def _discussion(snapshot: Snapshot, case: Case) -> tuple[Exhibit, bool]:
     """What people said to each other. The end of it matters most."""
     commands = {reply.comment_id for reply in entries(case.history, Replied)}
     talk = [it for it in snapshot.comments if not (it.author.is_bot or it.id in commands or is_signed(it.body))]
-    text = "\n\n".join(clean(f"{comment.author.name} wrote:\n{comment.body}").text for comment in talk)
-    return text[-_LONGEST_DISCUSSION:], len(text) > _LONGEST_DISCUSSION
+    text = "\n\n".join(clean(f"{it.author.name} wrote:\n{it.body}").text for it in talk if it.body.strip())
+    return Exhibit(title="The discussion so far", text=text[-_LONGEST_DISCUSSION:]), len(text) > _LONGEST_DISCUSSION
 
 
-def _earlier(case: Case, snapshot: Snapshot) -> Earlier:
+def _precedents(subject: Subject, code: Code, services: Services) -> Iterator[Exhibit]:
+    known = [it for repository in code.repositories for it in services.relations.precedents(repository.name)]
+    if chosen := most_relevant(list(dict.fromkeys(known)), subject):
+        title = "Findings that this team rejected or overrode earlier, with its reasons"
+        yield Exhibit(title=title, text="\n\n".join(map(str, chosen)))
+
+
+def _earlier(case: Case, subject: Subject) -> Earlier:
     if case.record is None:
         return Earlier()
+    debated = set(case.desk.debated_lines)
     return Earlier(
         rows=case.record.rows,
         decided=frozenset(row for row, it in standing_decisions(case.history).items() if not it.ruling.lacks),
         used_ids=frozenset(row.id for record in case.records for row in record.rows),
-        subject_changed=case.record.revision != snapshot.subject.revision,
+        new_text="\n".join(line for mark, line in line_marks(subject).items() if mark not in debated).strip(),
+        new_commit=case.record.subject is not None and case.record.subject.head != subject.head,
     )

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from debatebot.core.base import Frozen
 from debatebot.core.evidence import Exhibit, Pin, Repository
@@ -28,7 +28,10 @@ class Order(Frozen):
     context: tuple[Exhibit, ...] = ()  # such as the parent issue and the discussion so far
     protocol: str
     focus: str = ""
-    options: dict[str, str] = Field(default_factory=dict)
+    clarification: str = ""
+    options: dict[str, JsonValue] = Field(default_factory=dict)  # over the policy's
+    voices: dict[str, str] = Field(default_factory=dict)
+    precedents: tuple[Exhibit, ...] = ()
     policy: Policy
     earlier: Earlier = Earlier()
     notes: tuple[str, ...] = ()
@@ -60,13 +63,15 @@ async def hold_debate(
         scouted = await scout(tuple(_own_text(order)), pack, codebase, engine) if order.policy.scout else Scouted()
         brief = Brief(
             subject=order.subject,
-            subject_exhibits=(*_own_text(order), *pack.diff, *order.context),
+            subject_exhibits=(*_own_text(order), *pack.diff, *order.context, *order.precedents),
             code_exhibits=(*pack.exhibits, *scouted.exhibits),
             codebase=codebase,
             check=lambda evidence: check_evidence(evidence, texts, codebase),
             style=order.policy.style,
             focus=order.focus,
-            options=order.options,
+            clarification=order.clarification,
+            options=order.policy.options.get(order.protocol, {}) | order.options,
+            voices=order.voices,
             policy=order.policy,
             earlier=order.earlier,
         )

@@ -7,11 +7,12 @@ from debatebot.core.base import digest
 from debatebot.core.case import Post
 from debatebot.core.comments import answers
 from debatebot.core.comments.record_comment import record_comments
-from debatebot.core.history import Failed, Published, Requested, ending, entries, last
+from debatebot.core.history import Asked, Completed, Failed, Published, Requested, ending, entries, last
 from debatebot.core.labels import is_gate_label
 from debatebot.core.record import Record
 from debatebot.core.subject import Comment
 from debatebot.trackers.base import TrackerError, TrackerUnavailable
+from debatebot_workers.jobs.checks import report_check
 from debatebot_workers.jobs.visit import Visit
 
 log = logging.getLogger(__name__)
@@ -19,8 +20,8 @@ log = logging.getLogger(__name__)
 
 def publish(visit: Visit) -> None:
     """A gate is shown shut before anything else can go wrong, and open only after the record that opens it."""
-    comments = [publish_record, _publish_progress]
-    steps = [_show_labels, *comments] if visit.gate.is_shut else [*comments, _show_labels]
+    signs, comments = [report_check, _show_labels], [publish_record, _publish_progress]
+    steps = [*signs, *comments] if visit.gate.is_shut else [*comments, *signs]
     refusal: TrackerError | None = None
     for step in (*steps, _acknowledge, _send_outbox):
         try:
@@ -83,9 +84,10 @@ def _publish_progress(visit: Visit) -> None:
             _put(visit, key, answers.signed(answers.progress(request, visit.services.store.steps(request.debate_id))))
             continue
         # An outcome is a new comment rather than an edit, so that people are notified of it.
-        outcome = f"failure:{request.debate_id}" if isinstance(end, Failed) else f"record:{request.debate_id}:0"
-        if isinstance(end, Failed) and request is latest and outcome not in posts:
-            _put(visit, outcome, answers.signed(answers.failure(end, visit.case.record is not None)))
+        outcome = f"record:{request.debate_id}:0" if isinstance(end, Completed) else f"{end.kind}:{request.debate_id}"
+        if isinstance(end, Failed | Asked) and request is latest and outcome not in posts:
+            body = answers.question(end) if isinstance(end, Asked) else answers.failure(end, bool(visit.case.record))
+            _put(visit, outcome, answers.signed(body))
         if key in posts and visit.comment(posts[key].comment_id):
             url = posts[outcome].url if outcome in posts else ""
             _put(visit, key, answers.signed(answers.progress_ended(end, url)))

@@ -3,47 +3,93 @@
 It does the same whatever prompted it, so repeated, reordered and missed deliveries need no code of their own.
 """
 
-from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 
+from debatebot.core.base import digest
 from debatebot.core.case import Case
+from debatebot.core.comments import answers
 from debatebot.core.history import Changed, Failed, Requested, last, running
-from debatebot.trackers.base import Event
-from debatebot.trackers.registry import connect
+from debatebot.core.markdown import inline
+from debatebot.core.precedent import precedents_of
+from debatebot.core.subject import SubjectRef
+from debatebot.core.toml import BadConfig
+from debatebot.relations import Relations
+from debatebot.trackers.base import Event, TrackerUnavailable
+from debatebot.trackers.host import CodeHost
+from debatebot.trackers.registry import Clients
+from debatebot_workers.jobs.follow_ups import file_sub_issues
 from debatebot_workers.jobs.hearing import hear_replies
+from debatebot_workers.jobs.linking import read_links, tell_watchers, wake_watchers
+from debatebot_workers.jobs.policies import policy_for
+from debatebot_workers.jobs.promises import schedule_promise_check
 from debatebot_workers.jobs.publishing import publish, publish_record
-from debatebot_workers.jobs.requests import notice_lost_record, take_label_request
+from debatebot_workers.jobs.requests import notice_lost_record, take_requests
 from debatebot_workers.jobs.services import Services
 from debatebot_workers.jobs.visit import Visit
 from debatebot_workers.jobs.workflow import hold_workflow
 
 
 def reconcile_subject(event: Event, services: Services) -> None:
-    ref, store = event.subject, services.store
-    with ExitStack() as stack:
-        tracker = stack.enter_context(closing(connect(ref.tracker, services.settings)))
-        lease = stack.enter_context(store.lease(ref.key))
-        snapshot = tracker.read(ref.id)
+    with services.clients() as clients:
+        if clients.host and (commit := clients.host.commit_of(event.subject.id)):
+            _reconcile_commit(event, *commit, clients.host, services)
+        else:
+            _visit(event, clients, services)
+
+
+def _reconcile_commit(event: Event, repository: str, sha: str, host: CodeHost, services: Services) -> None:
+    """A commit has no gate of its own. Its pull requests give it theirs."""
+    merged = {pull.id for pull in host.pulls_merged_by(repository, sha)} | set(filter(None, [event.merges]))
+    services.relations.note_queued(sha, merged)
+    for pull_id in sorted(merged | {pull.id for pull in host.pulls_headed_by(repository, sha)}):
+        services.queues.reconcile(Event(subject=SubjectRef(tracker=event.subject.tracker, id=pull_id)))
+
+
+def _visit(event: Event, clients: Clients, services: Services) -> None:
+    ref, settings = event.subject, services.settings
+    with services.store.lease(ref.key) as lease:
+        snapshot = clients.tracker(ref.tracker).read(ref.id)
         if snapshot is None:
+            wake_watchers(services.relations.watchers(ref), services)
             return
-        case = store.load(ref) or Case(subject=snapshot.subject)
+        stored = services.store.load(ref)
+        case = stored or Case(subject=snapshot.subject)
         case.subject = snapshot.subject.outline()
-        visit = Visit(services, lease, tracker, event, snapshot, case, services.settings.config.policy)
+        visit = Visit(services, lease, clients, event, snapshot, case, settings.config.policy)
+        try:
+            visit.policy = policy_for(snapshot, clients, settings)
+        except BadConfig as fault:
+            visit.policy_fault = str(fault)
+        if stored is None:
+            notice_lost_record(visit)
         _catch_up(visit)
         _keep_debate_queued(visit)
+        schedule_promise_check(visit)
+        tell_watchers(visit)
         hold_workflow(visit)
         publish(visit)
+        if isinstance(visit.links_fault, TrackerUnavailable):  # the check says so; now try again later
+            raise visit.links_fault
 
 
 def _catch_up(visit: Visit) -> None:
-    notice_lost_record(visit)
     publish_record(visit, only_if_new=True)  # first, since replies are judged by when it appeared
+    read_links(visit)
     hear_replies(visit)
-    take_label_request(visit)
+    take_requests(visit)
     revision, known = visit.snapshot.subject.revision, last(visit.history, Changed)
     if last(visit.history, Requested) and (known is None or known.revision != revision):
         visit.history.append(Changed(at=visit.snapshot.updated_at, revision=revision))
+    if visit.policy_fault and visit.case.record and not visit.pull:  # a pull request's check says it
+        visit.say(f"policy:{digest(visit.policy_fault)}", inline(answers.policy_fault(visit.policy_fault)))
     visit.save()
+    file_sub_issues(visit)
+    index_precedents(visit.case, visit.services.relations)
+
+
+def index_precedents(case: Case, relations: Relations) -> None:
+    for repository in {pin.repository for record in case.records for pin in record.pins}:
+        relations.set_precedents(repository, case.subject.ref, precedents_of(case))
 
 
 def _keep_debate_queued(visit: Visit) -> None:

@@ -1,27 +1,67 @@
 """Asking for a debate. A request is stored before anything is done about it, and it stays."""
 
+import re
 from datetime import datetime
 from uuid import uuid4
 
 from debatebot.core.base import DebatebotError, digest
 from debatebot.core.comments import answers
-from debatebot.core.history import Lost, Requested, running
+from debatebot.core.gate import Status
+from debatebot.core.history import Lost, Requested, Wanted, running, waiting
 from debatebot.core.labels import is_gate_label, is_request_label, requested_protocol
 from debatebot.core.replies import is_signed
 from debatebot.core.subject import Person
 from debatebot_workers.jobs.visit import Visit
 from debatebot_workers.protocols.registry import find_protocol
+from debatebot_workers.scan import clean
+
+_FLAG = re.compile(r"^(?![ \t]*>).*?\bneedsDebate\W{0,4}:\W{0,4}true\b", re.IGNORECASE | re.MULTILINE)
 
 
-def request_debate(
-    visit: Visit, by: Person, at: datetime, protocol: str | None, focus: str = "", comment_id: str | None = None
-) -> None:
-    visit.history.append(
-        Requested(at=at, debate_id=uuid4().hex[:12], by=by, protocol=protocol, focus=focus, comment_id=comment_id)
-    )
+def request_debate(visit: Visit, by: Person, at: datetime, protocol: str | None, **details: str) -> None:
+    visit.history.append(Requested(at=at, debate_id=uuid4().hex[:12], by=by, protocol=protocol, **details))
 
 
-def take_label_request(visit: Visit) -> None:
+def take_requests(visit: Visit) -> None:
+    """All but those made in comments."""
+    _take_label(visit)
+    if visit.gate.status is Status.UNASKED and (why := _requirement(visit)):
+        _want(visit, Wanted(at=visit.snapshot.updated_at, why=why, by=_sponsor(visit)))
+    wanted = waiting(visit.history)
+    if isinstance(wanted, Wanted) and wanted.by and visit.gate.status is Status.WAITING and not visit.snapshot.draft:
+        request_debate(visit, wanted.by, wanted.at, wanted.protocol)
+
+
+def _want(visit: Visit, wanted: Wanted) -> None:
+    if wanted.by and not visit.snapshot.draft:
+        request_debate(visit, wanted.by, wanted.at, wanted.protocol)
+    else:
+        visit.history.append(wanted)
+        visit.say(f"wanted:{wanted.at.isoformat()}", answers.gate_summary(visit.gate, visit.history))
+
+
+def _requirement(visit: Visit) -> str | None:
+    if visit.pull and not visit.pull.open:
+        return None
+    if _FLAG.search(clean(visit.snapshot.subject.description).text):
+        return "The description asks for a debate."
+    if not (visit.pull and visit.host and visit.policy.require_paths):
+        return None
+    changed = visit.host.changed_paths(visit.pull)
+    if path := next(filter(visit.policy.requires_debate_of, sorted(changed.paths)), None):
+        return f"Policy requires a debate, because this changes {path}."
+    return None if changed.complete else "Policy requires a debate for some paths, and too many changed to list them."
+
+
+def _sponsor(visit: Visit) -> Person | None:
+    """A required debate starts by itself only if both the author and whoever just acted could have started it."""
+    author, actor = visit.snapshot.subject.author, visit.event.actor
+    people = [author, actor] if actor and not actor.is_bot else [author]
+    may = all(person and not visit.objection_to(person, "start a debate", visit.policy.starters) for person in people)
+    return author if may else None
+
+
+def _take_label(visit: Visit) -> None:
     desk, event, snapshot = visit.case.desk, visit.event, visit.snapshot
     present = [label for label in snapshot.labels if is_request_label(label)]
     fresh = [label for label in present if label not in desk.labels_taken]
@@ -41,14 +81,12 @@ def take_label_request(visit: Visit) -> None:
         objection = visit.objection_to(by, "start a debate", visit.policy.starters) or _unknown_protocol(label)
     if objection:
         visit.say(f"label:{digest(label, by.id if by else '')}", answers.label_refused(label, objection))
-    elif by and not running(visit.history):
-        request_debate(visit, by, at, requested_protocol(label))
+    elif not running(visit.history):
+        _want(visit, Wanted(at=at, why="A debate was asked for.", by=by, protocol=requested_protocol(label)))
 
 
 def notice_lost_record(visit: Visit) -> None:
     """Traces of a debate, and nothing stored: the gate is shut, and what was said before is not acted on again."""
-    if visit.history:
-        return
     comments = visit.snapshot.comments
     ours = [n for n, it in enumerate(comments) if is_signed(it.body) and (it.author.is_bot or visit.member(it.author))]
     if ours:

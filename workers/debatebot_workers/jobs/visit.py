@@ -2,27 +2,55 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from debatebot.core.case import Case, Notice
 from debatebot.core.gate import Gate, gate
 from debatebot.core.history import Entry
-from debatebot.core.policy import Policy
-from debatebot.core.subject import Comment, Person
+from debatebot.core.policy import Policy, handles
+from debatebot.core.subject import Comment, IssueLink, Person
 from debatebot.store import Lease
-from debatebot.trackers.base import Event, Member, Snapshot, Tracker
+from debatebot.trackers.base import Event, Member, Snapshot, Tracker, TrackerError
+from debatebot.trackers.host import CodeHost, PullRequest
+from debatebot.trackers.registry import Clients
 from debatebot_workers.jobs.services import Services
+
+
+@dataclass(frozen=True)
+class LinkedIssue:
+    """An issue that a pull request does the work of, as it stands now."""
+
+    link: IssueLink
+    is_shut: bool
+    case: Case | None = None
+    open_rows: tuple[str, ...] = ()
 
 
 @dataclass
 class Visit:
     services: Services
     lease: Lease
-    tracker: Tracker
+    clients: Clients
     event: Event
     snapshot: Snapshot
     case: Case
     policy: Policy
+    policy_fault: str | None = None  # the repository's policy is broken, and `policy` is the operator's
+    linked: list[LinkedIssue] = field(default_factory=list)
+    links_fault: TrackerError | None = None  # so `linked` may be incomplete
     _members: dict[str, Member | None] = field(default_factory=dict)
+
+    @property
+    def tracker(self) -> Tracker:
+        return self.clients.tracker(self.snapshot.subject.ref.tracker)
+
+    @property
+    def host(self) -> CodeHost | None:
+        return self.clients.host
+
+    @cached_property
+    def pull(self) -> PullRequest | None:
+        return self.clients.pull(self.snapshot.subject)
 
     @property
     def history(self) -> list[Entry]:
@@ -45,8 +73,7 @@ class Visit:
         member = self.member(person)
         if member is None:
             return f"Only members of the team can {act}: not guests, bots or people who may only read."
-        handles = {handle.casefold() for handle in member.handles}
-        if allowed and not handles & {name.casefold().removeprefix("@") for name in allowed}:
+        if allowed and not handles(member.handles) & handles(allowed):
             return f"Policy names who can {act}, and {person.name} isn't among them."
         return None
 
@@ -58,5 +85,5 @@ class Visit:
 
     def save(self) -> None:
         """A subject on which nothing has happened leaves nothing in the store."""
-        if self.history:
+        if self.history or self.case.desk.outbox or self.case.desk.posts:
             self.services.store.save(self.case, self.lease)

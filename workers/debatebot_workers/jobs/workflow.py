@@ -1,7 +1,7 @@
 """A tracker can't veto a move, so an issue that is started too early is moved back."""
 
 from debatebot.core.comments import answers
-from debatebot.core.history import Changed
+from debatebot.core.history import Changed, Checked
 from debatebot.trackers.base import WorkflowState
 from debatebot_workers.jobs.visit import Visit
 
@@ -15,7 +15,9 @@ def hold_workflow(visit: Visit) -> None:
         return
     seen_to_move = desk.moves_read_until is not None and desk.state_id != state.id
     # If the gate shut since the last look, only the move's own webhook can tell which came first.
-    since = desk.moves_read_until or next(it.at for it in reversed(visit.history) if not isinstance(it, Changed))
+    since = desk.moves_read_until or next(
+        it.at for it in reversed(visit.history) if not isinstance(it, Changed | Checked)
+    )
     heard_to_move = event.left_state is not None and event.at is not None and event.at > since
     if seen_to_move or heard_to_move:
         if visit.policy.mode == "enforce":

@@ -1,10 +1,12 @@
 """Which workers to run."""
 
+from contextlib import closing
 from functools import partial
 
 from debatebot.queue import DEBATES, RECONCILE
 from debatebot.settings import Settings
-from debatebot.trackers.registry import connect, webhooks
+from debatebot.trackers.registry import Clients, webhooks
+from debatebot_workers.jobs.policies import operator_voices
 from debatebot_workers.models import check_models, preload
 from debatebot_workers.processes.supervisor import Task
 from debatebot_workers.processes.worker import work
@@ -13,8 +15,10 @@ from debatebot_workers.protocols.registry import find_protocol
 
 def prepare(settings: Settings) -> None:
     """Checks the settings, and imports the clients now, or each forked job would do it again."""
-    for tracker in webhooks(settings):
-        connect(tracker, settings).close()
+    with closing(Clients(settings)) as clients:
+        for name in webhooks(settings):
+            clients.tracker(name)
+    operator_voices(settings)
     find_protocol(settings.config.policy.protocol)
     check_models(settings)
     preload(settings)

@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 
+from pydantic import JsonValue
+
 from debatebot.core.base import DebatebotError
 from debatebot.core.evidence import Codebase, Evidence, Exhibit
 from debatebot.core.policy import Policy
@@ -15,6 +17,10 @@ class DebateFailed(DebatebotError):
     """Too little came back from the models to make a record."""
 
 
+class NeedsAnswer(DebatebotError):
+    """The message is a question. Once a person has answered it, the debate is held again with `clarification`."""
+
+
 @dataclass(frozen=True)
 class Earlier:
     """What the debates before this one left."""
@@ -22,7 +28,8 @@ class Earlier:
     rows: tuple[Row, ...] = ()  # of the last record
     decided: frozenset[str] = frozenset()
     used_ids: frozenset[str] = frozenset()  # of all records: a number is never reused
-    subject_changed: bool = False
+    new_text: str = ""  # the lines of the subject that the last debate didn't see
+    new_commit: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +41,9 @@ class Brief:
     check: Callable[[Evidence], Evidence]  # looks for a quote in the subject or the pinned code
     style: Style = Style.BALANCED
     focus: str = ""
-    options: Mapping[str, str] = field(default_factory=dict)  # a protocol's own, from the command line
+    clarification: str = ""
+    options: Mapping[str, JsonValue] = field(default_factory=dict)  # a protocol's own: from policy and the command line
+    voices: Mapping[str, str] = field(default_factory=dict)  # the team's own, as Markdown
     policy: Policy = field(default_factory=Policy)
     earlier: Earlier = Earlier()
 

@@ -4,7 +4,19 @@ from collections.abc import Iterable, Sequence
 
 from debatebot.core.decisions import standing_skip
 from debatebot.core.gate import Gate, Status
-from debatebot.core.history import Cancelled, Completed, Failed, History, Lost, Requested, Ruling, last
+from debatebot.core.history import (
+    Asked,
+    Cancelled,
+    Ending,
+    Failed,
+    History,
+    Lost,
+    Requested,
+    Ruling,
+    Wanted,
+    last,
+    waiting,
+)
 from debatebot.core.markdown import inline, link
 from debatebot.core.replies import SIGNATURE
 
@@ -26,6 +38,8 @@ HELP = """\
 | `/debate status` | Says what is still open. |
 | `/debate cancel` | Stops a running debate. |
 | `/debate skip: reason` | Opens the gate without decisions, on the record. |
+| `/debate answer: text` | Answers a debate's question. |
+| `/debate approve`, `/debate accept` | Adopts a council's decision; files the work that it implies. |
 | `/debate help` | Shows this table. |
 
 Start each command on its own line. Editing or deleting a reply takes back what it decided."""
@@ -45,6 +59,8 @@ def gate_summary(gate: Gate, history: History) -> str:
             return "Nobody has asked for a debate here. Comment `/debate` to start one."
         case Status.RUNNING:
             return "**Gate: shut** while a debate runs."
+        case Status.WAITING:
+            return f"**Gate: shut.** {inline(waiting_for(history))}"
         case Status.PASSED:
             return "**Gate: open.** Nothing is waiting for a decision."
         case Status.SKIPPED if skip := standing_skip(history):
@@ -54,6 +70,16 @@ def gate_summary(gate: Gate, history: History) -> str:
     if last(history, Requested):
         return f"**Gate: shut.** No debate has been completed. {_WAY_ON}"
     return f"**Gate: shut.** This was debated before, but the record is gone from the bot's store. {_WAY_ON}"
+
+
+def waiting_for(history: History) -> str:
+    """Plain text."""
+    match waiting(history):
+        case Wanted(why=why, by=None):
+            return f"{why} A member of the team can start it by commenting `/debate`."
+        case Wanted(why=why):
+            return f"{why} It starts when this is ready for review, or on `/debate`."
+    return "The debate has a question. Answer it with `/debate answer: ...`."
 
 
 def what_is_open(gate: Gate) -> str:
@@ -125,10 +151,23 @@ def progress(request: Requested, steps: Iterable[str]) -> str:
     return f"**A debate has started**{asker}. The gate is shut meanwhile.\n\n" + "\n".join(lines)
 
 
-def progress_ended(end: Completed | Failed | Cancelled, url: str) -> str:
+def progress_ended(end: Ending, url: str) -> str:
     if isinstance(end, Cancelled):
         return f"The debate was stopped by {inline(end.by.name)}."
-    return f"The debate {link('has finished' if isinstance(end, Completed) else 'failed', url)}."
+    what = "failed" if isinstance(end, Failed) else "has a question" if isinstance(end, Asked) else "has finished"
+    return f"The debate {link(what, url)}."
+
+
+def question(asked: Asked) -> str:
+    return (
+        f"**One question before the debate.** {inline(asked.question[:1500])}\n\n"
+        "Answer with `/debate answer: ...`. The gate is shut meanwhile."
+    )
+
+
+def policy_fault(cause: str) -> str:
+    """Plain text."""
+    return f"{cause} Mend it on the base branch. `/debate skip: reason` lets the pull request that does so through."
 
 
 def failure(failed: Failed, has_record: bool) -> str:

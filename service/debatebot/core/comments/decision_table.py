@@ -1,12 +1,14 @@
 """The Review Decision Record, and how to fill it in."""
 
+from debatebot.core.commands import Decision
 from debatebot.core.comments.layout import Piece, clip
 from debatebot.core.decisions import Decided, standing_decisions
 from debatebot.core.gate import gates
-from debatebot.core.history import History
+from debatebot.core.history import Filed, History, entries
 from debatebot.core.markdown import inline, link, table_head, table_line
 from debatebot.core.policy import Policy
 from debatebot.core.record import Record, Row, Style
+from debatebot.core.subject import IssueLink
 
 # A cell is a reminder. The finding's detail and the linked reply hold the whole text.
 _LONGEST_CELL = 300
@@ -31,6 +33,7 @@ def decision_table(record: Record, history: History, policy: Policy) -> list[Pie
     teaching = record.style is Style.EDUCATIONAL
     head = table_head(["ID", "Severity", "Finding", *["Plain English"] * teaching, "Reviewer", "Decision", "Response"])
     decided = standing_decisions(history)
+    sub_issues = {it.row: it.issue for it in entries(history, Filed)}
     lines = [
         table_line(
             [
@@ -39,7 +42,7 @@ def decision_table(record: Record, history: History, policy: Policy) -> list[Pie
                 _finding(row, decided.get(row.id)),
                 *[inline(clip(row.plain, _LONGEST_CELL))] * teaching,
                 inline(", ".join(record.voices.get(voice, voice) for voice in row.raised_by)),
-                *_decision(decided.get(row.id)),
+                *_decision(decided.get(row.id), sub_issues.get(row.id)),
             ]
         )
         for row in record.rows
@@ -65,11 +68,12 @@ def _finding(row: Row, decided: Decided | None) -> str:
     return inline(clip(row.title, _LONGEST_CELL)) + (f" *({'; '.join(remarks)})*" if remarks else "")
 
 
-def _decision(decided: Decided | None) -> tuple[str, str]:
+def _decision(decided: Decided | None, sub_issue: IssueLink | None) -> tuple[str, str]:
     if decided is None:
         return "", ""
     ruling, reply = decided.ruling, decided.reply
-    response = [link(ruling.issue.name, ruling.issue.url)] if ruling.issue else []
+    issue = sub_issue if ruling.decision is Decision.AGREED else ruling.issue
+    response = [link(issue.name, issue.url)] if issue else []
     response += [inline(clip(ruling.reason, _LONGEST_CELL))] if ruling.reason else []
     response += [f"*needs {'a reason' if ruling.lacks == 'reason' else 'an issue'}*"] if ruling.lacks else []
     return f"{ruling.decision} ({link(clip(reply.by.name, 40), reply.url)})", ": ".join(response)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from debatebot.core.comments import answers
 from debatebot.core.comments.decision_table import decision_table
+from debatebot.core.comments.follow_through import decision_history, promises_kept, since_last_debate
 from debatebot.core.comments.layout import Piece, clip, paginate, pieces, section_pieces
 from debatebot.core.document import Block, Heading, Paragraph, Quote, Section
 from debatebot.core.gate import changed_since_debate, gate
@@ -22,11 +23,14 @@ def record_comments(
         Piece(f"## {_title(record)}"),
         Piece(_verdict(record)),
         *map(Piece, state if replaced_by is None else [answers.superseded(replaced_by)]),
+        *pieces(since_last_debate(record)),
         *pieces(record.summary),
         *pieces(Paragraph(label="Note", text=note) for note in record.notes),
         *decision_table(record, history, policy),
+        *promises_kept(record, history),
         *section_pieces(Section(title="Findings in detail", blocks=_findings(record))),
         *(piece for section in record.sections for piece in section_pieces(section)),
+        *decision_history(history),
     ]
     return paginate(content, _footer(record), dialect)
 

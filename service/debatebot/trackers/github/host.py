@@ -1,6 +1,5 @@
 """GitHub's repositories, commits and checks, as a code host."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -11,11 +10,9 @@ from debatebot.trackers.base import TrackerUnavailable
 from debatebot.trackers.github import contents, gate, wire
 from debatebot.trackers.github.api import GitHubApi
 from debatebot.trackers.github.errors import Missing
-from debatebot.trackers.github.names import IssueName, parse_commit_id
+from debatebot.trackers.github.names import QUEUE_BRANCH, IssueName, parse_commit_id
 from debatebot.trackers.github.signin import NotInstalled
 from debatebot.trackers.host import ChangedPaths, GateReport, PullRequest
-
-_QUEUE_BRANCH = re.compile(r"refs/heads/gh-readonly-queue/(.+)/pr-(\d+)-[0-9a-f]+")
 
 
 @dataclass(frozen=True)
@@ -79,12 +76,6 @@ class GitHubHost:
         numbers = dict.fromkeys(number for entry in entries for number in self._merged_by(repository, entry))
         return tuple(_facts(self._pull(IssueName(repository, number))) for number in numbers)
 
-    def queued_commits(self, pull: PullRequest) -> tuple[str, ...]:
-        queue = [entry for entry in self._queue(pull.repository) if entry.base_branch == pull.base_branch]
-        if all(entry.number != pull.number for entry in queue):
-            return ()
-        return tuple(entry.sha for entry in queue if pull.number in self._merged_by(pull.repository, entry))
-
     def report(self, repository: str, sha: str, report: GateReport) -> None:
         if app_id := self._api.app_id(repository):
             gate.report_check(self._api, repository, sha, report, app_id)
@@ -105,8 +96,11 @@ class GitHubHost:
 
     def _queue(self, repository: str) -> list[_Queued]:
         """Each entry has a branch that is named for its pull request."""
-        refs = self._api.pages(wire.Ref, repository, "/git/matching-refs/heads/gh-readonly-queue/", reuse=True)
-        return [_Queued(ref.sha, int(name[2]), name[1]) for ref in refs if (name := _QUEUE_BRANCH.fullmatch(ref.ref))]
+        try:
+            refs = self._api.pages(wire.Ref, repository, "/git/matching-refs/heads/gh-readonly-queue/", reuse=True)
+        except Missing:
+            return []
+        return [_Queued(ref.sha, int(name[2]), name[1]) for ref in refs if (name := QUEUE_BRANCH.fullmatch(ref.ref))]
 
     def _merged_by(self, repository: str, entry: _Queued) -> list[int]:
         """An entry is built on those ahead of it, whichever way the queue merges."""

@@ -15,14 +15,15 @@ from debatebot.trackers.github.transport import parse
 _TITLE_LIMIT = 256
 
 
-def find_issue(api: GitHubApi, home: str, reference: str) -> IssueLink | None:
+def find_issue(api: GitHubApi, home: str | None, reference: str) -> IssueLink | None:
     """Looks with the access that we have at `home`, so that a thread can't probe another installation."""
     reference = reference.strip()
-    name = api.site.issue_at(reference) or IssueName.parse(home + reference if reference[:1] == "#" else reference)
+    whole = f"{home or ''}{reference}" if reference.startswith("#") else reference
+    name = api.site.issue_at(reference) or IssueName.parse(whole)
     if name is None:
         return None
     try:
-        return _link(api.get_elsewhere(wire.Issue, home, name.repository, f"/issues/{name.number}"))
+        return _link(api.get_elsewhere(wire.Issue, home or name.repository, name.repository, f"/issues/{name.number}"))
     except Missing:
         return None
 

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from debatebot.trackers.base import TrackerError
 
 TRACKER = "github"
+QUEUE_BRANCH = re.compile(r"refs/heads/gh-readonly-queue/(.+)/pr-(\d{1,9})-[0-9a-f]+")
 PUBLIC_API = "https://api.github.com"
 REPOSITORY = r"[A-Za-z0-9_][A-Za-z0-9_.-]*/(?!\.\.?(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]+"
 SHA = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"

@@ -1,6 +1,7 @@
 """GitHub's issues and pull requests, as a tracker."""
 
 import contextlib
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from debatebot.core.labels import GateLabel
@@ -121,7 +122,11 @@ class GitHubTracker:
         raise TrackerError("GitHub has no workflow states to move an issue between.")
 
     def find_issue(self, snapshot: Snapshot, reference: str) -> IssueLink | None:
-        return issues.find_issue(self._api, _name(snapshot).repository, reference)
+        home = _name(snapshot).repository if snapshot.subject.ref.tracker == TRACKER else None
+        return issues.find_issue(self._api, home, reference)
+
+    def issues_for(self, pull_url: str, names: Iterable[str]) -> list[Subject]:
+        return []  # only Linear's issues hold a pull request
 
     def file_issue(self, snapshot: Snapshot, key: str, issue: NewIssue) -> IssueLink:
         return issues.file_issue(self._api, snapshot, key, issue)

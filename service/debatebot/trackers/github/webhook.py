@@ -12,11 +12,11 @@ from pydantic import AliasChoices, AwareDatetime, Field, ValidationError
 from debatebot.core.base import DebatebotError, Frozen
 from debatebot.core.labels import is_gate_label, is_request_label
 from debatebot.core.markdown import printable
-from debatebot.core.replies.hint import might_be_command
+from debatebot.core.replies import is_signed, might_be_command
 from debatebot.core.subject import SubjectRef
 from debatebot.trackers.base import BadPayload, BadSignature, Event, Ignored
 from debatebot.trackers.github import wire
-from debatebot.trackers.github.names import TRACKER, IssueName, commit_id
+from debatebot.trackers.github.names import QUEUE_BRANCH, TRACKER, IssueName, commit_id
 from debatebot.trackers.github.posts import Kind
 
 _Shape = TypeVar("_Shape", bound=Frozen)
@@ -62,6 +62,7 @@ class _PostChange(_Change):
 
 class _Commit(Frozen):
     head_sha: wire.Sha
+    head_ref: str = ""
 
 
 class _CheckRequest(_Envelope):
@@ -97,7 +98,8 @@ def _post_event(kind: Kind) -> Callable[[object], Event | Ignored]:
     def read(payload: object) -> Event | Ignored:
         change = _read(_PostChange, payload)
         post = change.post
-        if post.user.type == "Bot" and change.sender.id == post.user.id and change.action != "deleted":
+        is_a_bots = post.user.type == "Bot" or is_signed(post.body)  # with a token, we write as a person
+        if is_a_bots and change.sender.id == post.user.id and change.action != "deleted":
             return Ignored("a bot's comment")
         return Event(
             subject=change.subject,
@@ -111,10 +113,12 @@ def _post_event(kind: Kind) -> Callable[[object], Event | Ignored]:
 
 
 def _commit_event(payload: object) -> Event:
-    """The commit is enough: the code host finds its pull requests, which the payload omits for forks and queues."""
+    """The code host finds the commit's pull requests, which the payload omits for forks. A queue's branch names one."""
     request = _read(_CheckRequest, payload)
     subject_id = commit_id(request.repository.full_name, request.commit.head_sha)
-    return Event(subject=SubjectRef(tracker=TRACKER, id=subject_id), unprompted=True)
+    queued = QUEUE_BRANCH.fullmatch(request.commit.head_ref)
+    merges = IssueName(request.repository.full_name, int(queued[2])).id if queued else None
+    return Event(subject=SubjectRef(tracker=TRACKER, id=subject_id), unprompted=True, merges=merges)
 
 
 _TOPIC_ACTIONS = ("opened", "reopened", "edited", "closed", "labeled", "unlabeled")

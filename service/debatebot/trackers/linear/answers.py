@@ -203,6 +203,10 @@ class Issue(Shape):
         return IssueLink(name=self.identifier, url=self.url)
 
 
+class Attached(Shape):
+    issue: Issue
+
+
 class TeamName(Shape):
     key: str
     name: str

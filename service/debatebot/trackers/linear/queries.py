@@ -36,6 +36,8 @@ HISTORY = _issue_page(
 )
 
 ISSUE = f"query($id: String!) {{ issue(id: $id) {{ {_SUBJECT} }} }}"
+_ATTACHED = _page("attachmentsForURL", f"issue {{ {_SUBJECT} }}", 50, "url: $url")
+ATTACHED_TO = f"query($url: String!) {{ page: {_ATTACHED} }}"
 USER = f"query($id: String!) {{ user(id: $id) {{ {_USER} }} }}"
 COMMENT_AUTHOR = "query($id: String!) { viewer { id } comment(id: $id) { user { id } } }"
 WORKFLOW = f"""query($id: String!) {{ issue(id: $id) {{

@@ -2,14 +2,16 @@
 
 import contextlib
 import re
+from collections.abc import Iterable
 from typing import TypeVar
 
 from debatebot.core.markdown import Dialect
 from debatebot.core.record import Severity
-from debatebot.core.subject import Comment, IssueLink, Person
+from debatebot.core.subject import Comment, IssueLink, Person, Subject
 from debatebot.trackers.base import Member, NewIssue, Placement, Snapshot, TrackerError, WorkflowState
 from debatebot.trackers.linear import comments, labels, queries
 from debatebot.trackers.linear.answers import (
+    Attached,
     Attachment,
     CommentNode,
     HistoryEntry,
@@ -131,17 +133,26 @@ class LinearTracker:
 
     def find_issue(self, snapshot: Snapshot, reference: str) -> IssueLink | None:
         if url := _ISSUE_URL.fullmatch(reference):
+            link = self._link(url["identifier"].upper())
             # Another workspace's ENG-42 is not ours.
-            is_ours = snapshot.subject.url.lower().startswith(url["workspace"].lower() + "/")
-            return self._link(url["identifier"].upper()) if is_ours else None
+            return link if link and link.url.lower().startswith(url["workspace"].lower() + "/") else None
         return self._link(reference.upper()) if re.fullmatch(_IDENTIFIER, reference) else None
 
+    def issues_for(self, pull_url: str, names: Iterable[str]) -> list[Subject]:
+        attached = self._api.ask(Paged[Attached], queries.ATTACHED_TO, url=pull_url).page.nodes
+        issues = [*(it.issue for it in attached if not it.issue.trashed), *map(self._issue, names)]
+        return [issue.subject() for issue in issues if issue]
+
     def _link(self, id_or_identifier: str) -> IssueLink | None:
+        issue = self._issue(id_or_identifier)
+        return issue.link() if issue else None
+
+    def _issue(self, id_or_identifier: str) -> Issue | None:
         try:
             issue = self._api.ask(OfIssue[Issue], queries.ISSUE, id=id_or_identifier).issue
         except NotFound:
             return None
-        return None if issue.trashed else issue.link()
+        return None if issue.trashed else issue
 
     def file_issue(self, snapshot: Snapshot, key: str, issue: NewIssue) -> IssueLink:
         fields = self._new_issue_fields(snapshot, issue)

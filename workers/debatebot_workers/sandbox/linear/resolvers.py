@@ -25,6 +25,7 @@ class Resolvers:
             "user": lambda _, **given: self._user(given["id"]),
             "issue": lambda _, **given: views.of_issue(self._issue(given["id"])),
             "comment": lambda _, **given: views.of_comment(self._comment(given.get("id"))),
+            "attachmentsForURL": self._attachments,
             "issueLabels": self._labels,
             "commentCreate": lambda _, **given: self._create_comment(given["input"]),
             "commentUpdate": lambda _, **given: self._update_comment(given["id"], given["input"]),
@@ -45,6 +46,10 @@ class Resolvers:
 
     def _comment(self, id_: str | None) -> Comment:
         return _find("Comment", (comment for issue in self._workspace.issues for comment in issue.comments), id_)
+
+    def _attachments(self, info: object, url: str, **paging: Any) -> View:
+        issues = [issue for issue in self._workspace.issues if any(it.url == url for it in issue.attachments)]
+        return views.connection(issues, lambda issue: {"url": url, "issue": views.of_issue(issue)})(info, **paging)
 
     def _labels(self, info: object, **given: Any) -> View:
         wanted = given.pop("filter", None) or {}

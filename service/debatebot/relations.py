@@ -1,0 +1,81 @@
+"""What one subject must know of another. All of it is derived, and is written again whenever a subject is looked at."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import cast
+
+from pydantic import TypeAdapter
+from redis import Redis
+
+from debatebot.core.base import Frozen
+from debatebot.core.precedent import Precedent
+from debatebot.core.subject import SubjectRef
+from debatebot.trackers.host import GateReport
+
+_PULL_LIFE = timedelta(days=90)
+_QUEUE_LIFE = timedelta(days=2)
+_PRECEDENTS = TypeAdapter(list[Precedent])
+
+
+class PullGate(Frozen):
+    """What a pull request's own gate says, for the commits that it shares with others."""
+
+    head: str
+    report: GateReport
+
+
+class Relations:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+
+    def watch(self, issue: SubjectRef, pull: SubjectRef) -> None:
+        self._add(f"watchers:{issue.key}", [pull.model_dump_json()], _PULL_LIFE)
+
+    def watchers(self, issue: SubjectRef) -> set[SubjectRef]:
+        """The pull requests that wait on an issue."""
+        return set(map(SubjectRef.model_validate_json, self._members(f"watchers:{issue.key}")))
+
+    def pull_gate(self, pull_id: str) -> PullGate | None:
+        stored = cast(bytes | None, self._redis.get(f"debatebot:pull-gate:{pull_id}"))
+        return PullGate.model_validate_json(stored) if stored else None
+
+    def set_pull_gate(self, pull_id: str, gate: PullGate | None) -> None:
+        if gate:
+            self._redis.set(f"debatebot:pull-gate:{pull_id}", gate.model_dump_json(), ex=_PULL_LIFE)
+        else:
+            self._redis.delete(f"debatebot:pull-gate:{pull_id}")
+
+    def note_queued(self, sha: str, pull_ids: Iterable[str]) -> None:
+        """A merge-queue commit, and the pull requests that it would merge."""
+        for pull_id in pull_ids:
+            self._add(f"merged-by:{sha}", [pull_id], _QUEUE_LIFE)
+            self._add(f"queued-as:{pull_id}", [sha], _QUEUE_LIFE)
+
+    def merged_by(self, sha: str) -> list[str]:
+        return self._members(f"merged-by:{sha}")
+
+    def queued_as(self, pull_id: str) -> list[str]:
+        return self._members(f"queued-as:{pull_id}")
+
+    def set_precedents(self, repository: str, source: SubjectRef, precedents: list[Precedent]) -> None:
+        if precedents:
+            self._redis.hset(_precedent_key(repository), source.key, _PRECEDENTS.dump_json(precedents).decode())
+        else:
+            self._redis.hdel(_precedent_key(repository), source.key)
+
+    def precedents(self, repository: str) -> list[Precedent]:
+        stored = cast(dict[bytes, bytes], self._redis.hgetall(_precedent_key(repository)))
+        return [precedent for source in sorted(stored) for precedent in _PRECEDENTS.validate_json(stored[source])]
+
+    def _add(self, name: str, members: list[str], life: timedelta) -> None:
+        with self._redis.pipeline() as both:
+            both.sadd(f"debatebot:{name}", *members)
+            both.expire(f"debatebot:{name}", life)
+            both.execute()
+
+    def _members(self, name: str) -> list[str]:
+        return sorted(member.decode() for member in cast(set[bytes], self._redis.smembers(f"debatebot:{name}")))
+
+
+def _precedent_key(repository: str) -> str:
+    return f"debatebot:precedent:{repository.lower()}"

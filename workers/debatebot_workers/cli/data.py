@@ -1,0 +1,5 @@
+"""`export`, `import`, `forget` and `prune`."""
+
+import typer
+
+commands = typer.Typer()

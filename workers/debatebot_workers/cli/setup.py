@@ -1,0 +1,5 @@
+"""`init` and `doctor`."""
+
+import typer
+
+commands = typer.Typer()

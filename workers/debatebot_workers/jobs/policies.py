@@ -1,0 +1,39 @@
+"""The policy that governs a subject. A repository's is read from its base branch, where a stranger can't change it."""
+
+from pathlib import Path
+
+from debatebot.core.policy import POLICY_FILE, Policy, repository_policy
+from debatebot.core.toml import BadConfig
+from debatebot.files import read_text
+from debatebot.settings import Settings
+from debatebot.trackers.base import Snapshot
+from debatebot.trackers.registry import Clients
+
+
+def policy_for(snapshot: Snapshot, clients: Clients, settings: Settings) -> Policy:
+    """Raises BadConfig."""
+    text = _from_base_branch(POLICY_FILE, snapshot, clients)
+    return settings.config.policy if text is None else repository_policy(text, POLICY_FILE, settings.config.policy)
+
+
+def voices_for(policy: Policy, snapshot: Snapshot, clients: Clients, settings: Settings) -> dict[str, str]:
+    """The text of the team's own voices. A path that a repository gave is looked for in that repository alone."""
+    if policy.voices == settings.config.policy.voices:
+        return operator_voices(settings)
+    texts = {voice: _from_base_branch(path, snapshot, clients) for voice, path in policy.voices.items()}
+    if missing := [policy.voices[voice] for voice, text in texts.items() if not text]:
+        raise BadConfig(f"{POLICY_FILE} names a voice in {missing[0]}, which is missing or empty on the base branch.")
+    return {voice: text for voice, text in texts.items() if text}
+
+
+def operator_voices(settings: Settings) -> dict[str, str]:
+    folder = settings.debatebot_config.parent if settings.debatebot_config else Path()
+    return {voice: read_text(folder / path) for voice, path in settings.config.policy.voices.items()}
+
+
+def _from_base_branch(path: str, snapshot: Snapshot, clients: Clients) -> str | None:
+    if not (snapshot.repository and clients.host):
+        return None
+    pull = clients.pull(snapshot.subject)
+    # A closed pull request's base branch may be gone.
+    return clients.host.read_file(snapshot.repository.name, path, pull.base_branch if pull and pull.open else None)
