@@ -65,7 +65,7 @@ def _origin(visit: Visit, reply: Replied, verb: str) -> str:
 
 
 def _file_work(visit: Visit, reply: Replied, offer: Offer) -> str:
-    """A row keeps its ID only while its decision is the same, so a later debate can't file a task twice."""
+    """A task is known by its title and its row, so a later debate with the same decision doesn't file it again."""
     first_debate = next(it.debate_id for it in entries(visit.history, Published) if offer.row in it.rows)
     lines = []
     for task in offer.work:

@@ -7,10 +7,11 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from debatebot.core.base import DebatebotError
 from debatebot.core.policy import TomlTable
-from debatebot.core.record import Record
+from debatebot.core.record import Outcome, Record
 from debatebot.core.rulings import Refused
-from debatebot_workers.protocols import moderated, panel, perspectives
-from debatebot_workers.protocols.brief import DebateProtocol
+from debatebot_workers.engine import Engine
+from debatebot_workers.protocols import council, moderated, panel, perspectives
+from debatebot_workers.protocols.brief import Brief, DebateProtocol
 from debatebot_workers.protocols.offer import Offer
 
 
@@ -25,12 +26,20 @@ class Entry:
 PROTOCOLS: dict[str, Entry] = {
     "panel": Entry(panel.run),
     "moderated": Entry(moderated.run, moderated.Options),
+    "council": Entry(council.run, council.Options, council.offer),
     "perspectives": Entry(perspectives.run, report_name="discussion.md"),
 }
 
 
 def find_protocol(name: str) -> DebateProtocol:
-    return find_entry(name).run
+    """It checks its options first, so that a mistake in a policy is named."""
+    entry = find_entry(name)
+
+    async def run(brief: Brief, engine: Engine) -> Outcome:
+        check_options(name, brief.options)
+        return await entry.run(brief, engine)
+
+    return run
 
 
 def find_entry(name: str) -> Entry:
