@@ -67,6 +67,16 @@ class Relations:
         stored = cast(dict[bytes, bytes], self._redis.hgetall(_precedent_key(repository)))
         return [precedent for source in sorted(stored) for precedent in _PRECEDENTS.validate_json(stored[source])]
 
+    def mark_unsettled(self, ref: SubjectRef, unsettled: bool) -> None:
+        """From a debate's request until its outcome has been published."""
+        (self._redis.sadd if unsettled else self._redis.srem)("debatebot:unsettled", ref.model_dump_json())
+
+    def unsettled(self) -> list[SubjectRef]:
+        return list(map(SubjectRef.model_validate_json, self._members("unsettled")))
+
+    def open_pulls(self) -> list[str]:
+        return [key.decode().split(":", 2)[2] for key in self._redis.scan_iter("debatebot:pull-gate:*", count=1000)]
+
     def _add(self, name: str, members: list[str], life: timedelta) -> None:
         with self._redis.pipeline() as both:
             both.sadd(f"debatebot:{name}", *members)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from debatebot.core.base import DebatebotError, Frozen
 from debatebot.core.history import Entry
+from debatebot.core.policy import Policy
 from debatebot.core.record import Record
 from debatebot.core.subject import Subject
 
@@ -69,6 +70,7 @@ class Case(BaseModel):
     subject: Subject  # as last read, without its description
     history: list[Entry] = Field(default_factory=list)
     records: list[Record] = Field(default_factory=list)  # oldest first
+    policy: Policy = Policy()  # the one in force at the last look
     desk: Desk = Field(default_factory=Desk)
 
     @property

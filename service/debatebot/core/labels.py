@@ -1,5 +1,6 @@
 """The labels that ask for a debate, and those that answer."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 REQUEST_LABEL = "needs-debate"
@@ -20,6 +21,11 @@ def is_request_label(name: str) -> bool:
 
 def requested_protocol(label: str) -> str | None:
     return label.lower().partition(":")[2].strip() or None
+
+
+def concerns_us(labels: Iterable[str], description: str) -> bool:
+    """Whether a subject shows any sign of a debate, wanted or held."""
+    return any(is_request_label(name) or is_gate_label(name) for name in labels) or "needsdebate" in description.lower()
 
 
 def is_gate_label(name: str) -> bool:

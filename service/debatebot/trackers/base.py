@@ -110,6 +110,9 @@ class Tracker(Protocol):
     def read(self, subject_id: str) -> Snapshot | None:
         """None when the subject is deleted or out of our sight."""
 
+    def changes(self, since: datetime, known: Iterable[str]) -> list[Event]:
+        """Hints for whatever has changed, as webhooks would give them. `known` are subject IDs that we have met."""
+
     def member(self, snapshot: Snapshot, person: Person) -> Member | None:
         """None for a bot, a guest, someone who has left or someone who may only read."""
 

@@ -104,7 +104,7 @@ class Clients:
         if name == "github" and _has_github(settings):
             from debatebot.trackers.github.tracker import GitHubTracker
 
-            return GitHubTracker(self._github)
+            return GitHubTracker(self._github, settings.config.github.repositories)
         raise BadConfig(f"This worker has no credentials for {name}. Give it the same settings as the receiver.")
 
     @cached_property

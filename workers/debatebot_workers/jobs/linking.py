@@ -48,7 +48,7 @@ def _read(visit: Visit, link: Linked) -> LinkedIssue | None:
     if snapshot is None or (snapshot.state and snapshot.state.phase == "cancelled"):
         return None
     if case := services.store.load(link.subject):
-        its_gate = gate(case.record, case.history, services.settings.config.policy)
+        its_gate = gate(case.record, case.history, case.policy)
         open_rows = tuple(it.row.id for it in its_gate.open_rows)
         return LinkedIssue(link.issue, its_gate.is_shut, case, open_rows)
     has_traces = any(map(is_gate_label, snapshot.labels)) or any(is_signed(it.body) for it in snapshot.comments)

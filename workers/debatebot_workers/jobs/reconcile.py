@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from debatebot.core.base import digest
 from debatebot.core.case import Case
 from debatebot.core.comments import answers
-from debatebot.core.history import Changed, Failed, Requested, last, running
+from debatebot.core.history import Changed, Failed, Lost, Requested, last, running
 from debatebot.core.markdown import inline
 from debatebot.core.precedent import precedents_of
 from debatebot.core.subject import SubjectRef
@@ -51,15 +51,16 @@ def _visit(event: Event, clients: Clients, services: Services) -> None:
         snapshot = clients.tracker(ref.tracker).read(ref.id)
         if snapshot is None:
             wake_watchers(services.relations.watchers(ref), services)
+            services.relations.mark_unsettled(ref, False)
             return
         stored = services.store.load(ref)
         case = stored or Case(subject=snapshot.subject)
         case.subject = snapshot.subject.outline()
-        visit = Visit(services, lease, clients, event, snapshot, case, settings.config.policy)
+        visit = Visit(services, lease, clients, event, snapshot, case)
         try:
-            visit.policy = policy_for(snapshot, clients, settings)
+            case.policy = policy_for(snapshot, clients, settings)
         except BadConfig as fault:
-            visit.policy_fault = str(fault)
+            case.policy, visit.policy_fault = settings.config.policy, str(fault)
         if stored is None:
             notice_lost_record(visit)
         _catch_up(visit)
@@ -68,6 +69,7 @@ def _visit(event: Event, clients: Clients, services: Services) -> None:
         tell_watchers(visit)
         hold_workflow(visit)
         publish(visit)
+        services.relations.mark_unsettled(ref, bool(running(case.history)))
         if isinstance(visit.links_fault, TrackerUnavailable):  # the check says so; now try again later
             raise visit.links_fault
 
@@ -82,6 +84,8 @@ def _catch_up(visit: Visit) -> None:
         visit.history.append(Changed(at=visit.snapshot.updated_at, revision=revision))
     if visit.policy_fault and visit.case.record and not visit.pull:  # a pull request's check says it
         visit.say(f"policy:{digest(visit.policy_fault)}", inline(answers.policy_fault(visit.policy_fault)))
+    if isinstance(visit.history[-1] if visit.history else None, Lost):  # and no reply has been told so
+        visit.say("lost", answers.gate_summary(visit.gate, visit.history))
     visit.save()
     file_sub_issues(visit)
     index_precedents(visit.case, visit.services.relations)
@@ -95,6 +99,8 @@ def index_precedents(case: Case, relations: Relations) -> None:
 def _keep_debate_queued(visit: Visit) -> None:
     request = running(visit.history)
     seconds = visit.services.settings.config.limits.debate_minutes * 60
+    if request:
+        visit.services.relations.mark_unsettled(visit.event.subject, True)
     if request and not visit.services.queues.debate(visit.event.subject, request.debate_id, seconds):
         cause = "Its job was interrupted again and again. The workers' log has the details."
         visit.history.append(Failed(at=datetime.now(UTC), debate_id=request.debate_id, cause=cause))

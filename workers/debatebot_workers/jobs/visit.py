@@ -34,7 +34,6 @@ class Visit:
     event: Event
     snapshot: Snapshot
     case: Case
-    policy: Policy
     policy_fault: str | None = None  # the repository's policy is broken, and `policy` is the operator's
     linked: list[LinkedIssue] = field(default_factory=list)
     links_fault: TrackerError | None = None  # so `linked` may be incomplete
@@ -51,6 +50,10 @@ class Visit:
     @cached_property
     def pull(self) -> PullRequest | None:
         return self.clients.pull(self.snapshot.subject)
+
+    @property
+    def policy(self) -> Policy:
+        return self.case.policy
 
     @property
     def history(self) -> list[Entry]:

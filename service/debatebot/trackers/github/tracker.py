@@ -1,13 +1,14 @@
 """GitHub's issues and pull requests, as a tracker."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from urllib.parse import quote
 
-from debatebot.core.labels import GateLabel
+from debatebot.core.labels import GateLabel, concerns_us
 from debatebot.core.markdown import Dialect
 from debatebot.core.subject import Comment, IssueLink, Person, Subject, SubjectRef
-from debatebot.trackers.base import Member, NewIssue, Snapshot, TrackerError, TrackerUnavailable, WorkflowState
+from debatebot.trackers.base import Event, Member, NewIssue, Snapshot, TrackerError, TrackerUnavailable, WorkflowState
 from debatebot.trackers.github import issues, wire
 from debatebot.trackers.github.api import GitHubApi
 from debatebot.trackers.github.comments import CommentWriter
@@ -16,6 +17,7 @@ from debatebot.trackers.github.names import TRACKER, IssueName
 from debatebot.trackers.github.posts import Kind, kind_of, path_of
 from debatebot.trackers.github.thread import Edit, last_edits, read_thread
 from debatebot.trackers.github.transport import parse
+from debatebot.trackers.github.webhook import is_served
 
 _REACT = "mutation($id: ID!) { addReaction(input: {subjectId: $id, content: THUMBS_UP}) { clientMutationId } }"
 _UNSTYLED = "ededed"  # the colour of a label that GitHub made because it was asked for
@@ -31,8 +33,9 @@ _COLOURS: dict[str, str] = {
 class GitHubTracker:
     dialect = Dialect(folds="details", limit=65_400)  # GitHub's 65,536, less room for our marker
 
-    def __init__(self, api: GitHubApi) -> None:
+    def __init__(self, api: GitHubApi, served: Sequence[str] = ()) -> None:
         self._api = api
+        self._served = served
         self._comments = CommentWriter(api)
         self._edits: dict[str, Edit] = {}
 
@@ -63,6 +66,19 @@ class GitHubTracker:
             repository=source,
             draft=isinstance(topic, wire.Pull) and topic.draft,
         )
+
+    def changes(self, since: datetime, known: Iterable[str]) -> list[Event]:
+        """A comment counts as a change to its issue, so one list for each repository is enough."""
+        events, after = [], since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        met = {name.partition("#")[0].lower() for name in (*known, *self._served) if "*" not in name}
+        for repository in sorted(name for name in met if is_served(name, self._served)):
+            with contextlib.suppress(Missing):
+                for issue in self._api.pages(wire.Issue, repository, "/issues", state="all", since=after):
+                    ref = SubjectRef(tracker=TRACKER, id=IssueName(repository, issue.number).id)
+                    is_live = issue.state == "open" and (issue.pull_request is not None or issue.comments > 0)
+                    asks = concerns_us((label.name for label in issue.labels), issue.body)
+                    events.append(Event(subject=ref, unprompted=is_live or asks))
+        return events
 
     def member(self, snapshot: Snapshot, person: Person) -> Member | None:
         if person.is_bot:

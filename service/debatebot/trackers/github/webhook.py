@@ -10,7 +10,7 @@ from urllib.parse import parse_qs
 from pydantic import AliasChoices, AwareDatetime, Field, ValidationError
 
 from debatebot.core.base import DebatebotError, Frozen
-from debatebot.core.labels import is_gate_label, is_request_label
+from debatebot.core.labels import concerns_us, is_request_label
 from debatebot.core.markdown import printable
 from debatebot.core.replies import is_signed, might_be_command
 from debatebot.core.subject import SubjectRef
@@ -76,8 +76,7 @@ def _pull_event(payload: object) -> Event:
 def _issue_event(payload: object) -> Event | Ignored:
     change = _read(_Change, payload)
     labels = [label.name for label in (*(change.topic.labels or ()), change.label) if label]
-    is_labelled = any(is_request_label(name) or is_gate_label(name) for name in labels)
-    might_ask = is_labelled or "needsdebate" in change.topic.body.lower()
+    might_ask = concerns_us(labels, change.topic.body)
     if change.action == "opened" and not might_ask:
         return Ignored("no debate asked for")
     return _topic_event(change, unprompted=might_ask)

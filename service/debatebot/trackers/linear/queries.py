@@ -52,6 +52,15 @@ LABELLING = f"""query($id: String!, $filter: IssueLabelFilter, $after: String) {
     named: {_NAMED_LABELS}
 }}"""
 
+
+def _recent(field: str, fields: str) -> str:
+    page = _page(field, fields, 50, "filter: { updatedAt: { gt: $since } }, after: $after")
+    return f"query($since: DateTimeOrDuration, $after: String) {{ page: {page} }}"
+
+
+RECENT_ISSUES = _recent("issues", f"id description {_page('labels', _LABEL, 25)}")
+RECENT_COMMENTS = _recent("comments", "body issue { id }")
+
 CREATE_COMMENT = f"""mutation($input: CommentCreateInput!) {{
     result: commentCreate(input: $input) {{ success entity: comment {{ {_COMMENT} }} }}
 }}"""

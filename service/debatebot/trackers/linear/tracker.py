@@ -3,13 +3,14 @@
 import contextlib
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from typing import TypeVar
 
 from debatebot.core.markdown import Dialect
 from debatebot.core.record import Severity
 from debatebot.core.subject import Comment, IssueLink, Person, Subject
-from debatebot.trackers.base import Member, NewIssue, Placement, Snapshot, TrackerError, WorkflowState
-from debatebot.trackers.linear import comments, labels, queries
+from debatebot.trackers.base import Event, Member, NewIssue, Placement, Snapshot, TrackerError, WorkflowState
+from debatebot.trackers.linear import comments, labels, queries, recent
 from debatebot.trackers.linear.answers import (
     Attached,
     Attachment,
@@ -81,6 +82,9 @@ class LinearTracker:
             return self._api.ask(shape, query, id=issue_id, after=cursor).issue.page
 
         return (first or page_after(None)).with_the_rest(page_after)
+
+    def changes(self, since: datetime, known: Iterable[str]) -> list[Event]:
+        return recent.changes(self._api, since)
 
     def member(self, snapshot: Snapshot, person: Person) -> Member | None:
         if person.is_bot:

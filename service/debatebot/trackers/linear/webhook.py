@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AwareDatetime, Field, ValidationError
 
 from debatebot.core.base import DebatebotError
-from debatebot.core.labels import is_gate_label, is_request_label, requested_protocol
+from debatebot.core.labels import concerns_us, is_request_label, requested_protocol
 from debatebot.core.markdown import printable
 from debatebot.core.replies import is_signed, might_be_command
 from debatebot.core.subject import Person, SubjectRef
@@ -141,15 +141,14 @@ def _read(shape: type[_S], payload: object) -> _S:
 
 def _issue_event(change: _IssueChange) -> Event | Ignored:
     issue = change.data
-    is_labelled = any(is_request_label(label.name) or is_gate_label(label.name) for label in issue.labels or ())
-    might_ask = "needsdebate" in (issue.description or "").lower()
-    if change.action == "create" and not (is_labelled or might_ask):
+    might_ask = concerns_us((label.name for label in issue.labels or ()), issue.description or "")
+    if change.action == "create" and not might_ask:
         return Ignored("no debate asked for")
     if change.action == "update" and not change.changed:
         return Ignored("nothing relevant changed")
     return Event(
         subject=SubjectRef(tracker=TRACKER, id=issue.id),
-        unprompted=is_labelled or might_ask,
+        unprompted=might_ask,
         actor=change.person,
         at=issue.updated_at,
         request_label=_added_request_label(change),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
@@ -25,6 +26,8 @@ class Resolvers:
             "user": lambda _, **given: self._user(given["id"]),
             "issue": lambda _, **given: views.of_issue(self._issue(given["id"])),
             "comment": lambda _, **given: views.of_comment(self._comment(given.get("id"))),
+            "issues": self._recent_issues,
+            "comments": self._recent_comments,
             "attachmentsForURL": self._attachments,
             "issueLabels": self._labels,
             "commentCreate": lambda _, **given: self._create_comment(given["input"]),
@@ -46,6 +49,16 @@ class Resolvers:
 
     def _comment(self, id_: str | None) -> Comment:
         return _find("Comment", (comment for issue in self._workspace.issues for comment in issue.comments), id_)
+
+    def _recent_issues(self, info: object, **given: Any) -> View:
+        since = _updated_after(given.pop("filter"))
+        issues = [issue for issue in self._workspace.issues if issue.updated_at > since]
+        return views.connection(issues, views.of_issue)(info, **given)
+
+    def _recent_comments(self, info: object, **given: Any) -> View:
+        since, issues = _updated_after(given.pop("filter")), self._workspace.issues
+        comments = [it for issue in issues for it in issue.comments if (it.edited_at or it.created_at) > since]
+        return views.connection(comments, views.of_comment)(info, **given)
 
     def _attachments(self, info: object, url: str, **paging: Any) -> View:
         issues = [issue for issue in self._workspace.issues if any(it.url == url for it in issue.attachments)]
@@ -115,6 +128,10 @@ def _find(kind: str, entities: Iterable[E], id_: str | None) -> E:
         if entity.id == id_:
             return entity
     raise refusals.not_found(kind)
+
+
+def _updated_after(wanted: Input) -> datetime:
+    return datetime.fromisoformat(wanted["updatedAt"]["gt"])
 
 
 def _state(team: Team, id_: str) -> State:

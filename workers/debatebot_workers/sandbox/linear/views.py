@@ -79,6 +79,7 @@ def of_comment(comment: Comment) -> View:
         "id": comment.id,
         "url": comment.url,
         "body": comment.body,
+        "issue": lambda _: of_issue(comment.issue),
         "parentId": comment.parent and comment.parent.id,
         "createdAt": timestamp(comment.created_at),
         "editedAt": timestamp(comment.edited_at),

@@ -1,0 +1,45 @@
+"""What has changed in the workspace lately, for when webhooks didn't come."""
+
+from datetime import datetime
+from typing import TypeVar
+
+from debatebot.core.labels import concerns_us
+from debatebot.core.replies import is_signed, might_be_command
+from debatebot.core.subject import SubjectRef
+from debatebot.trackers.base import Event
+from debatebot.trackers.linear import queries
+from debatebot.trackers.linear.answers import Identified, Label, Page, Paged
+from debatebot.trackers.linear.api import LinearApi
+from debatebot.trackers.linear.shapes import TRACKER, Shape
+
+T = TypeVar("T")
+
+
+class _Issue(Shape):
+    id: str
+    description: str | None
+    labels: Page[Label]
+
+
+class _Comment(Shape):
+    body: str
+    issue: Identified | None
+
+
+def changes(api: LinearApi, since: datetime) -> list[Event]:
+    def every(shape: type[Paged[T]], query: str) -> list[T]:
+        def page_after(cursor: str | None) -> Page[T]:
+            return api.ask(shape, query, since=since.isoformat(timespec="milliseconds"), after=cursor).page
+
+        return page_after(None).with_the_rest(page_after)
+
+    issues = [
+        (it.id, concerns_us((label.name for label in it.labels.nodes), it.description or ""))
+        for it in every(Paged[_Issue], queries.RECENT_ISSUES)
+    ]
+    comments = [
+        (it.issue.id, might_be_command(it.body))
+        for it in every(Paged[_Comment], queries.RECENT_COMMENTS)
+        if it.issue and not is_signed(it.body)
+    ]
+    return [Event(subject=SubjectRef(tracker=TRACKER, id=id_), unprompted=asks) for id_, asks in issues + comments]
