@@ -58,7 +58,7 @@ def _recent(field: str, fields: str) -> str:
     return f"query($since: DateTimeOrDuration, $after: String) {{ page: {page} }}"
 
 
-RECENT_ISSUES = _recent("issues", f"id description {_page('labels', _LABEL, 25)}")
+RECENT_ISSUES = _recent("issues", f"id description {_page('labels', 'name', 25)}")
 RECENT_COMMENTS = _recent("comments", "body issue { id }")
 
 CREATE_COMMENT = f"""mutation($input: CommentCreateInput!) {{

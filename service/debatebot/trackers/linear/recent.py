@@ -8,17 +8,21 @@ from debatebot.core.replies import is_signed, might_be_command
 from debatebot.core.subject import SubjectRef
 from debatebot.trackers.base import Event
 from debatebot.trackers.linear import queries
-from debatebot.trackers.linear.answers import Identified, Label, Page, Paged
+from debatebot.trackers.linear.answers import Identified, Page, Paged
 from debatebot.trackers.linear.api import LinearApi
 from debatebot.trackers.linear.shapes import TRACKER, Shape
 
 T = TypeVar("T")
 
 
+class _Label(Shape):
+    name: str
+
+
 class _Issue(Shape):
     id: str
     description: str | None
-    labels: Page[Label]
+    labels: Page[_Label]
 
 
 class _Comment(Shape):
