@@ -16,3 +16,8 @@ def new_linear():
 def signed(body, secret):
     """The arguments of a webhook call, for bytes that the stand-in would never send."""
     return body, {"linear-signature": hmac.new(secret.encode(), body, "sha256").hexdigest()}
+
+
+def as_app(bot, stand_in):
+    """Gives the bot the app's credentials, beside whatever key it has."""
+    bot.configure(linear_client_id=stand_in.app.client_id, linear_client_secret=stand_in.app.client_secret)

@@ -1,9 +1,10 @@
 """What the jobs and the receiver need from any tracker."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from debatebot.core.base import DebatebotError, Frozen
 from debatebot.core.evidence import Repository
@@ -55,6 +56,21 @@ class Ignored:
 class Webhook(Protocol):
     def __call__(self, body: bytes, headers: Mapping[str, str]) -> Event | Ignored:
         """Verifies the raw bytes, then reads them. Header names are lower case. Raises BadSignature or BadPayload."""
+
+
+class _Keys(Protocol):
+    def get(self, name: str, /) -> Any: ...
+
+    def set(self, name: str, value: str, /, *, ex: int) -> object: ...
+
+
+class Shared(Protocol):
+    """The part of the store through which workers on any machine share a sign-in."""
+
+    @property
+    def redis(self) -> _Keys: ...
+
+    def lease(self, name: str, wait_seconds: float | None) -> AbstractContextManager[object]: ...
 
 
 class WorkflowState(Frozen):

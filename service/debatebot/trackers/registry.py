@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from debatebot.core.subject import Subject, SubjectRef
 from debatebot.core.toml import BadConfig
 from debatebot.settings import Settings
-from debatebot.trackers.base import Tracker, Webhook
+from debatebot.trackers.base import Shared, Tracker, Webhook
 from debatebot.trackers.github.webhook import GitHubWebhook, is_served
 from debatebot.trackers.host import CodeHost, PullRequest
 from debatebot.trackers.linear.webhook import LinearWebhook
@@ -28,14 +28,27 @@ def webhooks(settings: Settings) -> dict[str, Webhook]:
 
 
 def _linear_webhook(settings: Settings) -> Webhook | None:
-    if not (settings.linear_api_key or settings.linear_webhook_secret):
+    if bool(settings.linear_client_id) != bool(settings.linear_client_secret):
+        missing = "LINEAR_CLIENT_SECRET" if settings.linear_client_id else "LINEAR_CLIENT_ID"
+        raise BadConfig(
+            f"LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET go together, and {missing} is not set. "
+            "Copy it from the app's page in Linear, under Settings, API."
+        )
+    if not (_has_linear(settings) or settings.linear_webhook_secret):
         return None
     if not settings.linear_webhook_secret:
         raise BadConfig("LINEAR_WEBHOOK_SECRET is not set. Copy the signing secret from the webhook in Linear.")
-    if not settings.linear_api_key:
-        raise BadConfig("LINEAR_API_KEY is not set. Create a key in Linear, under Settings, Security & access.")
+    if not _has_linear(settings):
+        raise BadConfig(
+            "LINEAR_API_KEY is not set. Create a key in Linear, under Settings, Security & access, "
+            "or set an app's LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET."
+        )
     max_age = timedelta(hours=settings.config.linear.webhook_max_age_hours)
     return LinearWebhook(settings.linear_webhook_secret.get_secret_value(), max_age)
+
+
+def _has_linear(settings: Settings) -> bool:
+    return bool(settings.linear_api_key or (settings.linear_client_id and settings.linear_client_secret))
 
 
 def _github_webhook(settings: Settings) -> Webhook | None:
@@ -59,8 +72,10 @@ def _has_github(settings: Settings) -> bool:
 class Clients:
     """One job's connections, each made on first use. Their libraries are imported then, as the receiver needs none."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, shared: Shared | None = None) -> None:
+        """Without `shared`, a Linear app fetches a token of its own."""
         self._settings = settings
+        self._shared = shared
         self._trackers: dict[str, Tracker] = {}
 
     def tracker(self, name: str) -> Tracker:
@@ -96,11 +111,12 @@ class Clients:
 
     def _connect(self, name: str) -> Tracker:
         settings = self._settings
-        if name == "linear" and settings.linear_api_key:
+        if name == "linear":
+            from debatebot.trackers.linear.sign_in import sign_in_from
             from debatebot.trackers.linear.tracker import LinearTracker
 
-            key = settings.linear_api_key.get_secret_value()
-            return LinearTracker(settings.linear_api_url, key, settings.config.linear.comment_characters)
+            if sign_in := sign_in_from(settings, self._shared):
+                return LinearTracker(settings.linear_api_url, sign_in, settings.config.linear.comment_characters)
         if name == "github" and _has_github(settings):
             from debatebot.trackers.github.tracker import GitHubTracker
 

@@ -25,4 +25,4 @@ class Services:
 
     def clients(self) -> closing[Clients]:
         """For one job, in a `with` block."""
-        return closing(Clients(self.settings))
+        return closing(Clients(self.settings, self.store))

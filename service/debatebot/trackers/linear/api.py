@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from debatebot.tls import tls_context
 from debatebot.trackers.base import TrackerError, TrackerUnavailable
 from debatebot.trackers.linear.shapes import Shape
-from debatebot.trackers.linear.sign_in import ApiKey
+from debatebot.trackers.linear.sign_in import SignIn
 
 _S = TypeVar("_S", bound=Shape)
 _TIMEOUT = httpx2.Timeout(30, connect=10)
@@ -33,6 +33,10 @@ class NotFound(Refused):
 
 class IdTaken(Refused):
     """Something was created under this ID before."""
+
+
+class _NotSignedIn(TrackerError):
+    """Linear did nothing, so the request can safely be sent again."""
 
 
 class _Detail(Shape):
@@ -58,16 +62,22 @@ class _Fault(Shape):
 
 
 class LinearApi:
-    """Connects on first use. Never sends a request twice. For one thread at a time."""
+    """Connects on first use. Repeats a request only if its token was turned down. For one thread at a time."""
 
-    def __init__(self, url: str, sign_in: ApiKey) -> None:
+    def __init__(self, url: str, sign_in: SignIn) -> None:
         self._sign_in = sign_in
         self._transport = HTTPXTransport(
-            url, auth=sign_in, timeout=_TIMEOUT, verify=tls_context(), event_hooks={"response": [self._note]}
+            url, timeout=_TIMEOUT, verify=tls_context(), event_hooks={"response": [self._note]}
         )
 
     def ask(self, shape: type[_S], query: str, **variables: object) -> _S:
-        data = self._send(GraphQLRequest(query, variable_values=variables))
+        request = GraphQLRequest(query, variable_values=variables)
+        try:
+            data = self._send(request)
+        except _NotSignedIn:
+            if not self._sign_in.renew():
+                raise
+            data = self._send(request)
         try:
             return shape.model_validate(data)
         except ValidationError as error:
@@ -83,9 +93,10 @@ class LinearApi:
     def _send(self, request: GraphQLRequest) -> dict[str, Any] | None:
         if self._transport.client is None:
             self._transport.connect()  # type: ignore[no-untyped-call]
+        headers = {"Authorization": self._sign_in.authorization()}
         # Causes are dropped throughout: they quote requests and answers, which may hold the key.
         try:
-            result = self._transport.execute(request)
+            result = self._transport.execute(request, extra_args={"headers": headers})
         except TransportConnectionFailed as error:
             cause = self._sign_in.conceal(str(error)) or type(error.__cause__).__name__
             raise TrackerUnavailable(f"Linear can't be reached: {cause}") from None
@@ -107,9 +118,9 @@ class LinearApi:
         if status >= 500 or status == 408 or any_is(*_PASSING):
             return TrackerUnavailable(f"Linear is having trouble ({said}).", _seconds_to_wait(headers))
         if status == 401 or any_is("authentication error"):
-            return TrackerError(f"Linear didn't accept our sign-in ({said}). {self._sign_in.advice}")
+            return _NotSignedIn(f"Linear didn't accept our sign-in ({said}). {self._sign_in.advice}")
         if status == 403 or any_is("forbidden"):
-            return Refused(f"Linear forbids this ({said}). Give the key Read and Write access to the issue's team.")
+            return Refused(f"Linear forbids this ({said}). {self._sign_in.access_advice}")
         if faults:
             return _refusal(faults[0], said)
         kind = TrackerUnavailable if status == 200 else TrackerError
@@ -130,7 +141,7 @@ def _refusal(fault: _Fault, said: str) -> TrackerError:
         return IdTaken(f"Linear already has this ({said}).")
     # A missing part of an issue must not read as a missing issue.
     if message.startswith("entity not found") and len(fault.path or ()) <= 1:
-        return NotFound(f"Linear can't find this ({said}). It was deleted, or the key has no access to its team.")
+        return NotFound(f"Linear can't find this ({said}). It was deleted, or the bot has no access to its team.")
     if fault.is_a("internal server error") and not fault.extensions.type:
         return TrackerUnavailable(f"Linear is having trouble ({said}).")
     if fault.is_a("usage limit exceeded"):

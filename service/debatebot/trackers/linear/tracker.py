@@ -30,7 +30,7 @@ from debatebot.trackers.linear.answers import (
 )
 from debatebot.trackers.linear.api import IdTaken, LinearApi, NotFound
 from debatebot.trackers.linear.ids import client_ids
-from debatebot.trackers.linear.sign_in import ApiKey
+from debatebot.trackers.linear.sign_in import ApiKey, SignIn
 
 T = TypeVar("T")
 
@@ -44,9 +44,10 @@ _LONGEST_TITLE = 255
 class LinearTracker:
     """Cheap to make: it connects on first use. For one thread at a time."""
 
-    def __init__(self, api_url: str, api_key: str, comment_limit: int) -> None:
+    def __init__(self, api_url: str, sign_in: SignIn | str, comment_limit: int) -> None:
+        """A string is a personal API key."""
         self.dialect = Dialect(folds="plus", limit=comment_limit)
-        self._api = LinearApi(api_url, ApiKey(api_key))
+        self._api = LinearApi(api_url, ApiKey(sign_in) if isinstance(sign_in, str) else sign_in)
         self._users: dict[str, User] = {}  # as the latest read found them, which saves a call for each reply
 
     def read(self, subject_id: str) -> Snapshot | None:

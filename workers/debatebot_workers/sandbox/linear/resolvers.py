@@ -1,4 +1,4 @@
-"""The root fields of the API, acting as the key's owner."""
+"""The root fields of the API, acting as whoever signed in."""
 
 import re
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ class Resolvers:
 
     def root(self) -> View:
         return {
-            "viewer": lambda _: views.of_user(self._workspace.owner),
+            "viewer": lambda _: views.of_user(self._workspace.caller),
             "user": lambda _, **given: self._user(given["id"]),
             "issue": lambda _, **given: views.of_issue(self._issue(given["id"])),
             "comment": lambda _, **given: views.of_comment(self._comment(given.get("id"))),
@@ -72,12 +72,13 @@ class Resolvers:
     def _create_comment(self, fields: Input) -> View:
         issue = self._issue(fields.get("issueId"))
         parent = self._comment(fields["parentId"]) if fields.get("parentId") else None
-        comment = self._workspace.comment(issue, _required(fields, "body"), parent=parent, id_=_client_id(fields))
+        body, by = _required(fields, "body"), self._workspace.caller
+        comment = self._workspace.comment(issue, body, by, parent, id_=_client_id(fields))
         return {"success": True, "comment": views.of_comment(comment)}
 
     def _update_comment(self, id_: str, fields: Input) -> View:
         comment = self._comment(id_)
-        self._workspace.edit_comment(comment, _required(fields, "body"), by=self._workspace.owner)
+        self._workspace.edit_comment(comment, _required(fields, "body"), by=self._workspace.caller)
         return {"success": True, "comment": views.of_comment(comment)}
 
     def _react(self, fields: Input) -> View:
@@ -92,6 +93,7 @@ class Resolvers:
         issue = self._workspace.create_issue(
             _required(fields, "title"),
             fields.get("description") or "",
+            by=self._workspace.caller,
             parent=self._issue(fields["parentId"]) if fields.get("parentId") else None,
             project=_find("Project", self._workspace.projects, project_id).name if project_id else None,
             team=team,
@@ -108,7 +110,7 @@ class Resolvers:
         added = [_find("IssueLabel", usable, each) for each in fields.get("addedLabelIds") or ()]
         # What Linear does when the label isn't on the issue is unknown, so this takes the stricter reading.
         removed = [_find("IssueLabel", issue.applied_labels, each) for each in fields.get("removedLabelIds") or ()]
-        with self._workspace.changing(issue):
+        with self._workspace.changing(issue, self._workspace.caller):
             issue.workflow_state = state
             labels = dict.fromkeys((*issue.applied_labels, *added))
             issue.applied_labels = tuple(label for label in labels if label not in removed)

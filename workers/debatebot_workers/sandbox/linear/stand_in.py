@@ -13,7 +13,8 @@ from graphql import DocumentNode, FieldNode, GraphQLError, GraphQLSchema
 
 from debatebot_workers.sandbox.delivery import Delivery
 from debatebot_workers.sandbox.linear import refusals
-from debatebot_workers.sandbox.linear.entities import new_id
+from debatebot_workers.sandbox.linear.entities import User, new_id
+from debatebot_workers.sandbox.linear.oauth import OAuthApp
 from debatebot_workers.sandbox.linear.payloads import Json
 from debatebot_workers.sandbox.linear.resolvers import Resolvers
 from debatebot_workers.sandbox.linear.workspace import Workspace
@@ -37,6 +38,7 @@ class LinearStandIn(Workspace, StandIn):
         super().__init__()
         self.api_key = f"sandbox-key-{secrets.token_hex(16)}"
         self.webhook_secret = f"sandbox-secret-{secrets.token_hex(16)}"
+        self.app = OAuthApp()
         self.calls: list[str] = []  # a request's root field; several are joined by "+"
         self._schema = load_schema(schema_path or OWN_SCHEMA)
         self._root = Resolvers(self).root()
@@ -60,9 +62,12 @@ class LinearStandIn(Workspace, StandIn):
             self._faults += [(field, how)] * times
 
     def respond(self, request: HttpRequest) -> HttpResponse:
+        if (request.method, request.path) == ("POST", "/oauth/token"):
+            with self.lock:
+                return self.app.grant(request, self._now())
         if (request.method, request.path) != ("POST", "/graphql"):
             return HttpResponse(404)
-        if request.headers.get("authorization") != self.api_key:
+        if not (caller := self._signed_in(request.headers.get("authorization", ""))):
             return _failure(refusals.not_signed_in(), 401)
         try:
             asked = json.loads(request.body)
@@ -72,7 +77,14 @@ class LinearStandIn(Workspace, StandIn):
         except GraphQLError as error:
             return _failure(error, 400)
         with self.lock:
+            self.caller = caller
             return self._serve(document, asked.get("variables"))
+
+    def _signed_in(self, authorization: str) -> User | None:
+        if authorization == self.api_key:
+            return self.owner
+        with self.lock:
+            return self.app_user if self.app.accepts(authorization, self._now()) else None
 
     def _serve(self, document: DocumentNode, variables: dict[str, Any] | None) -> HttpResponse:
         fields = _root_fields(document)

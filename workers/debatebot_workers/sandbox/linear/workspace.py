@@ -29,8 +29,10 @@ class Workspace:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.owner = User("owner")
+        self.app_user = User("debatebot", app=True)  # what the OAuth app acts as
+        self.caller = self.owner  # whose credentials the API request being served came with
         self.team = Team("ENG", "Engineering")
-        self.users = [self.owner]
+        self.users = [self.owner, self.app_user]
         self.teams = [self.team]
         self.projects: list[Project] = []
         self.labels: list[Label] = []
