@@ -130,7 +130,7 @@ def test_a_deferral_needs_an_issue_that_exists(tracker):
 
     issue.reply(f"defer C1 to {tracker.reference_to(later)}")
     assert issue.labels == {"debate:passed"}
-    assert later.issue.url in issue.table["C1"][-1]
+    assert f"[{later.issue.identifier}](" in issue.table["C1"][-1]
 
 
 def test_a_gate_label_set_by_hand_is_put_right(tracker):

@@ -27,7 +27,7 @@ def test_a_comment_starts_a_debate_and_its_text_is_the_focus(tracker):
 
     assert issue.labels == {"debate:blocked"}
     assert comment.reactions
-    assert "the memory use of big exports" in tracker.model.calls[0].shared
+    assert "the memory use of big exports" in tracker.reviews[0].shared
 
 
 def test_a_delivery_starts_one_debate_however_often_it_comes(tracker):

@@ -70,6 +70,14 @@ class Bot:
                 raise errors[0]
         raise AssertionError("The bot keeps making work for itself.")
 
+    def let_time_pass(self):
+        """Runs what was scheduled for later."""
+        self.settle()
+        queue = self.services.queues.debates
+        for job_id in queue.scheduled_job_registry.get_job_ids():
+            queue.scheduled_job_registry.requeue(job_id)
+        self.settle()
+
     def reconcile_now(self):
         """For the stand-in model to call in mid-debate, as a reply worker would be running alongside."""
         self.deliver(self.take_deliveries())

@@ -84,6 +84,11 @@ class Place:
     def __init__(self, bot, model, stand_in):
         self.bot, self.model, self.stand_in = bot, model, stand_in
 
+    @property
+    def reviews(self):
+        """What the panel's voices were asked."""
+        return [call for call in self.model.calls if call.schema_name == "PanelReview"]
+
     def panel_raises(self, rows):
         self.model.answer = raising(findings_for(rows))
 
@@ -106,6 +111,7 @@ class LinearThread(Thread):
 
 class LinearPlace(Place):
     comment_limit = 10_000
+    creates_an_issue = "issueCreate"
 
     def __init__(self, bot, model, stand_in):
         super().__init__(bot, model, stand_in)
@@ -120,6 +126,8 @@ class LinearPlace(Place):
 
     def new_issue(self, title="Export orders", description="Add a CSV export of all orders.", **details):
         return LinearThread(self, self.stand_in.create_issue(title, description, **{"by": self.author} | details))
+
+    plain_issue = new_issue
 
     def reference_to(self, thread):
         return thread.issue.identifier
@@ -143,6 +151,7 @@ class PullThread(Thread):
 
 class GitHubPlace(Place):
     comment_limit = 65_536
+    creates_an_issue = "issues/create"
 
     def __init__(self, bot, model, stand_in, sign_in):
         super().__init__(bot, model, stand_in)
@@ -150,13 +159,25 @@ class GitHubPlace(Place):
         self.outsider, self.other_bot = stand_in.add_user("reader", "read"), stand_in.add_user("helper", bot=True)
         self.repository = stand_in.add_repository("acme/shop", FILES)
         bot.trackers["github"] = stand_in
-        app = {"github_app_id": stand_in.app_id, "github_private_key": stand_in.private_key}
-        credentials = app if sign_in == "app" else {"github_token": stand_in.token}
-        bot.configure(github_api_url=stand_in.api_url, github_webhook_secret=stand_in.webhook_secret, **credentials)
+        self.sign_in(sign_in)
+
+    def sign_in(self, mode):
+        github, as_app = self.stand_in, mode == "app"
+        self.bot.configure(
+            github_api_url=github.api_url,
+            github_webhook_secret=github.webhook_secret,
+            github_app_id=github.app_id if as_app else None,
+            github_private_key=github.private_key if as_app else None,
+            github_token=None if as_app else github.token,
+        )
+
+    def plain_issue(self, title="Export orders", description="Add a CSV export of all orders.", **details):
+        return PullThread(self, self.stand_in.create_issue(title, description, by=self.author, **details))
 
     def new_issue(self, title="Export orders", description="Add a CSV export of all orders.", **details):
         """A pull request, which is what is usually debated here."""
-        details = {"by": self.author, "files": CHANGE} | details
+        own_commit = {"number.txt": f"{self.repository.last_number + 1}\n"}  # or two would share a check
+        details = {"by": self.author, "files": CHANGE | own_commit} | details
         return PullThread(self, self.stand_in.open_pull(title, description, **details))
 
     def open_pull(self, *text, **details):

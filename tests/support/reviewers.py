@@ -18,6 +18,21 @@ def raising(findings):
             return {"searches": [], "files": []}
         if call.schema_name == "RowMatches":
             return {"same": [], "addressed": []}
+        if call.schema_name == "PromiseCheck":
+            return {"judgements": []}
         return panel_answer(call.schema_name, call.prompt, findings)
 
     return answer
+
+
+def citing(evidence):
+    """The panel agrees on Critical findings, given as {title: (quote, path, line)}."""
+    answer = raising([("critical", title) for title in evidence])
+
+    def with_evidence(call):
+        said = answer(call)
+        for finding in said.get("findings", ()):
+            finding["evidence"] = [dict(zip(("quote", "path", "line"), evidence[finding["title"]], strict=True))]
+        return said
+
+    return with_evidence

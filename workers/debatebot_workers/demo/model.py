@@ -41,7 +41,7 @@ def _play(call: Call) -> Reply:
     if call.schema_name == "ScoutRequests":
         return {"searches": [], "files": []}  # the sample repository is small enough to be shown whole
     try:
-        return sample_answer(call.schema_name, call.prompt)
+        return sample_answer(call.schema_name, call.prompt, has_diff="def export_orders" in call.shared)
     except KeyError:
         return HttpError(400, "The demo has sample answers only for the panel. Configure a model for the rest.")
 

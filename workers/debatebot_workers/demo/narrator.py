@@ -1,5 +1,6 @@
 """What the demo prints, and what it asks."""
 
+import contextlib
 import re
 import sys
 
@@ -29,6 +30,13 @@ class Narrator:
         """As a tracker shows it: each fold is only its title."""
         shown = _FOLD.sub(_opened if unfold else lambda fold: f"▸ {fold['plus'] or fold['html']}", markdown)
         self._console.print(Panel(Markdown(shown), title="debatebot", title_align="left", border_style="dim"))
+
+    def linger(self, text: str) -> None:
+        """Keeps the service up for someone who wants to look around."""
+        if self.is_interactive:
+            self.say(f"\n{text}")
+            with contextlib.suppress(EOFError):
+                input("Press Enter to end the demo. ")
 
     def ask_reply(self, suggestion: str) -> str | None:
         """None when the user has had enough."""

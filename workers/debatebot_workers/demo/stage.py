@@ -1,4 +1,4 @@
-"""What the demo's story needs from a tracker, and how Linear provides it."""
+"""What the demo's story needs from a tracker, and how each provides it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,9 +6,12 @@ from pathlib import Path
 from typing import Protocol
 
 from debatebot.core.subject import SubjectRef
+from debatebot.trackers.github.posts import Kind
+from debatebot.trackers.host import GATE_CHECK
 from debatebot_workers.sandbox.delivery import Delivery
+from debatebot_workers.sandbox.github import GitHubStandIn
 from debatebot_workers.sandbox.linear import LinearStandIn
-from debatebot_workers.sandbox.sample import ISSUE_DESCRIPTION, ISSUE_TITLE
+from debatebot_workers.sandbox.sample import ISSUE_DESCRIPTION, ISSUE_TITLE, PULL_REQUEST_FILES
 
 
 class Stage(Protocol):
@@ -63,3 +66,44 @@ class LinearStage:
 def linear_stage(repository: Path) -> Iterator[Stage]:
     with LinearStandIn() as linear:
         yield LinearStage(linear, repository)
+
+
+class GitHubStage:
+    def __init__(self, github: GitHubStandIn, repository: Path) -> None:
+        self._github = github
+        self._you = github.add_user("you")
+        github.add_repository("acme/shop", repository)
+        self._pull = github.open_pull(ISSUE_TITLE, ISSUE_DESCRIPTION, files=PULL_REQUEST_FILES, by=self._you)
+        self.ref = SubjectRef(tracker="github", id=self._pull.subject_id)
+        self.variables = {
+            "GITHUB_API_URL": github.api_url,
+            "GITHUB_APP_ID": github.app_id,
+            "GITHUB_PRIVATE_KEY": github.private_key,
+            "GITHUB_WEBHOOK_SECRET": github.webhook_secret,
+        }
+
+    def ask_for_debate(self) -> str:
+        self.reply("/debate")
+        return f"You comment /debate on the pull request {self._pull.identifier}, “{ISSUE_TITLE}”."
+
+    def reply(self, text: str) -> None:
+        self._github.comment(self._pull, text, by=self._you)
+
+    def take_deliveries(self) -> list[Delivery]:
+        return self._github.take_deliveries()
+
+    def comments(self) -> dict[str, str]:
+        return {Kind.COMMENT.id(comment.id): comment.body for comment in self._pull.comments}
+
+    def signs(self) -> str:
+        lines = [f"Labels on {self._pull.identifier}: {', '.join(sorted(self._pull.labels))}"]
+        if check := self._github.gate(self._pull):
+            lines.append(f"Check {GATE_CHECK}: {check.state}. {check.title}")
+            lines += [f"  On {it['path']}:{it['start_line']}: {it['title']}" for it in check.annotations]
+        return "\n".join(lines)
+
+
+@contextmanager
+def github_stage(repository: Path) -> Iterator[Stage]:
+    with GitHubStandIn() as github:
+        yield GitHubStage(github, repository)

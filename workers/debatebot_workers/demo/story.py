@@ -1,5 +1,6 @@
 """Ask for a debate, read the record, reply, and watch the gate open."""
 
+import secrets
 import signal
 import sys
 import tempfile
@@ -15,24 +16,28 @@ from debatebot.settings import load_settings
 from debatebot.store import Store
 from debatebot_workers.demo.model import demo_model
 from debatebot_workers.demo.narrator import Narrator
-from debatebot_workers.demo.stage import Stage, linear_stage
+from debatebot_workers.demo.stage import Stage, github_stage, linear_stage
 from debatebot_workers.sandbox.deployment import Deployment
 from debatebot_workers.sandbox.sample import create_repository
 
 _PATIENCE_SECONDS = 3900  # the service gives up on a debate after an hour, and says why
 
 
-def run_demo() -> None:
+def run_demo(on_github: bool) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwind, so that nothing is left running
     narrator = Narrator()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="debatebot-demo-")))
         model = stack.enter_context(demo_model(load_settings()))
-        stage = stack.enter_context(linear_stage(create_repository(folder / "sample")))
+        stage = stack.enter_context((github_stage if on_github else linear_stage)(create_repository(folder / "sample")))
         narrator.say("Starting the real receiver, Redis and workers, beside a stand-in tracker on this machine.")
         narrator.say(model.notice, "yellow")
-        service = stack.enter_context(Deployment(folder, stage.variables | model.variables, model.config))
+        token = secrets.token_urlsafe(16)
+        variables = stage.variables | model.variables | {"DEBATEBOT_WEB_TOKEN": token}
+        service = stack.enter_context(Deployment(folder, variables, model.config))
+        narrator.say(f"While the demo runs, its pages are at {service.url}/debates (sign in with {token}).")
         _Story(stage, service, narrator).tell()
+        narrator.linger(f"See each vote and the transcript at {service.url}/debates (sign in with {token}).")
         narrator.say(f"\n{model.notice}", "yellow")
 
 

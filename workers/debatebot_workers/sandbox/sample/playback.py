@@ -11,19 +11,20 @@ _SCRIPT = tomllib.loads(Path(__file__).with_name("answers.toml").read_text(encod
 _LISTED = re.compile(r"^([A-Z]?[0-9]+) \[[a-z, ]+\] (.*)$", re.MULTILINE)
 
 
-def sample_answer(schema_name: str, prompt: str) -> Answer:
+def sample_answer(schema_name: str, prompt: str, has_diff: bool = False) -> Answer:
     """Raises KeyError for a schema that has no sample."""
-    play = {"PanelReview": _review, "PanelMerge": _merge, "PanelSynthesis": _synthesis}[schema_name]
     labels = {
         key: label
         for label, line in _LISTED.findall(prompt)
         for key, finding in _SCRIPT["findings"].items()
         if line.startswith(finding["title"])
     }
-    return play(prompt, labels)
+    if schema_name == "PanelReview":
+        return _review(prompt, labels, has_diff)
+    return {"PanelMerge": _merge, "PanelSynthesis": _synthesis}[schema_name](labels)
 
 
-def _review(prompt: str, labels: dict[str, str]) -> Answer:
+def _review(prompt: str, labels: dict[str, str], has_diff: bool) -> Answer:
     voice = _SCRIPT["voices"][next((name for name in _SCRIPT["voices"] if f"You are the {name}." in prompt), "")]
     answer = {
         "findings": [],
@@ -37,7 +38,7 @@ def _review(prompt: str, labels: dict[str, str]) -> Answer:
         "assumption_finding": "",
     }
     if not labels:
-        findings = [_SCRIPT["findings"][key] for key in voice["raises"]]
+        findings = [_finding(key, has_diff) for key in voice["raises"]]
         return answer | {"findings": findings, "existing_code": voice["existing_code"]}
     votes = {key: {"severity": _SCRIPT["findings"][key]["severity"]} | vote for key, vote in voice["votes"].items()}
     return answer | {
@@ -46,7 +47,13 @@ def _review(prompt: str, labels: dict[str, str]) -> Answer:
     }
 
 
-def _merge(prompt: str, labels: dict[str, str]) -> Answer:
+def _finding(key: str, has_diff: bool) -> Answer:
+    finding = dict(_SCRIPT["findings"][key])
+    in_the_diff = finding.pop("in_the_diff", [])
+    return finding | {"evidence": in_the_diff + finding["evidence"][:1]} if has_diff and in_the_diff else finding
+
+
+def _merge(labels: dict[str, str]) -> Answer:
     groups = [
         {"shared_defect": group["shared_defect"], "findings": [int(labels[k]) for k in group["keys"] if k in labels]}
         for group in _SCRIPT["duplicates"]
@@ -54,7 +61,7 @@ def _merge(prompt: str, labels: dict[str, str]) -> Answer:
     return {"groups": groups}
 
 
-def _synthesis(prompt: str, labels: dict[str, str]) -> Answer:
+def _synthesis(labels: dict[str, str]) -> Answer:
     prose: Answer = _SCRIPT["synthesis"]
     rows = {key: {"unsettled": "", "revisit": ""} | row for key, row in prose["rows"].items()}
     return prose | {

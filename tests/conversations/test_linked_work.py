@@ -1,0 +1,108 @@
+import pytest
+
+from debatebot.core.links import named_issues
+
+PRIVATE = "Secret acquisition plan"
+
+
+def test_a_pull_request_is_shut_while_its_issue_is_and_opens_by_itself(linear, github):
+    issue = linear.debated_issue(rows="C1 I1")
+    pull = github.open_pull(branch="author/eng-1-export-orders")
+    assert (pull.check.state, pull.check.title) == ("failure", "ENG-1 has 2 open rows: C1, I1.")
+
+    issue.reply("reject C1, I1: not in this version")
+    assert pull.check.state == "success"
+
+    issue.reply("reopen I1")
+    assert pull.check.state == "failure"
+
+
+def test_an_issue_that_is_debated_later_shuts_its_pull_requests(linear, github):
+    issue = linear.new_issue()
+    named, attached = github.open_pull("ENG-1: export"), github.open_pull(files={"a.md": "a\n"})
+    linear.stand_in.attach(issue.issue, f"{github.stand_in.url}/acme/shop/pull/{attached.issue.number}")
+    assert (named.check.state, attached.check.state) == ("success", "success")
+
+    issue.label()
+    assert (named.check.state, attached.check.state) == ("failure", "failure")
+
+
+def test_the_link_is_remembered_and_only_a_skip_frees_it(linear, github):
+    linear.debated_issue()
+    pull = github.open_pull(description="Fixes ENG-1")
+    pull.rewrite("Nothing to see")
+    pull.reply("/debate status")
+    assert pull.check.state == "failure"
+    assert "has 3 open rows" in pull.last_bot_comment
+
+    pull.reply("/debate skip: production is down")
+    assert pull.check.state == "success"
+
+
+@pytest.mark.parametrize("end", ["cancelled", "deleted"])
+def test_an_issue_that_has_ended_holds_nothing(linear, github, end):
+    issue = linear.debated_issue()
+    pull = github.open_pull(description="Closes ENG-1")
+
+    linear.stand_in.move(issue.issue, "Canceled") if end == "cancelled" else linear.stand_in.delete_issue(issue.issue)
+    linear.bot.settle()
+    assert pull.check.state == "success"
+
+
+def test_it_is_shut_while_the_issue_cannot_be_read(linear, github):
+    linear.new_issue()
+    pull = github.new_issue(description="Fixes ENG-1")
+    linear.stand_in.fail_next("issue", "server_error", times=2)
+    github.bot.deliver(github.bot.take_deliveries())
+    github.bot.work([github.bot.services.queues.reconciles])
+    assert (pull.check.state, pull.check.title) == ("pending", "The issues that this may be linked to can't be read.")
+
+    github.bot.settle(faults=True)
+    assert pull.check.state == "success"
+
+
+def test_an_issue_whose_record_is_lost_still_holds(linear, github):
+    linear.debated_issue()
+    linear.bot.redis.flushall()
+    assert github.open_pull(description="Fixes ENG-1").check.state == "failure"
+
+
+@pytest.mark.parametrize("public", [True, False])
+def test_in_public_only_the_count_and_the_link_of_an_issue_are_shown(linear, github, public):
+    github.repository.private = not public
+    issue = linear.debated_issue(title=PRIVATE, description=f"{PRIVATE}, in detail.")
+    issue.reply("agree C1")
+    github.model.calls.clear()
+
+    pull = github.debated_issue(rows="I1", description="Fixes ENG-1")
+    pull.reply("defer I1 to ENG-1")
+    github.bot.let_time_pass()
+
+    assert "ENG-1 has 2 open rows" in pull.check.title
+    posted = " ".join([pull.check.title, pull.check.summary, pull.check.url, *(it.body for it in pull.bot_comments)])
+    shown_to_model = " ".join(call.shared + call.prompt for call in github.model.calls)
+    assert ("C2" in pull.check.title, "acquisition" in shown_to_model) == (not public, not public)
+    assert not public or ("acquisition" not in posted and "Problem c1" not in posted + shown_to_model)
+
+
+def test_a_linear_issue_reads_a_private_repository_with_the_github_sign_in(linear, github):
+    linear.bot.configure(debatebot_repo="acme/shop")
+    issue = linear.debated_issue(title="Orders", description="Change line_20 in the orders module.")
+
+    assert "line_20 = 20" in linear.reviews[0].shared
+    assert "acme/shop at [" in issue.record
+
+
+@pytest.mark.parametrize(
+    ("branch", "title", "description", "names"),
+    [
+        ("sam/eng-42-rate-limit", "", "", ["ENG-42"]),
+        ("main", "[ENG-7] Export", "", ["ENG-7"]),
+        ("main", "", "Fixes ENG-1, ENG-2 and OPS-3.", ["ENG-1", "ENG-2", "OPS-3"]),
+        ("main", "", "**Closes:** https://linear.app/acme/issue/ENG-9/use-utf-8", ["ENG-9"]),
+        ("main", "", "Resolves [ENG-9](https://linear.app/acme/issue/ENG-9/x)", ["ENG-9"]),
+        ("main", "", "Similar to ENG-1. This fixes the export that ENG-2 broke.", []),
+    ],
+)
+def test_a_passing_mention_is_no_link(branch, title, description, names):
+    assert named_issues(branch, title, description) == names
