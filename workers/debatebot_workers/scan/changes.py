@@ -11,6 +11,8 @@ from debatebot.core.redaction import redact
 from debatebot_workers.scan.git import Git, ScanError
 from debatebot_workers.scan.trees import CommitTree, lines_of, shown
 
+MOST_CHANGED_FILES = 20_000
+
 _FILES_PER_CALL = 200
 _PATCH_LINE = re.compile(rb"^(?:index (\w+)\.\.(\w+)|@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)", re.MULTILINE)
 _DIFF = ("diff-tree", "-r", "-M", "--relative", "--no-ext-diff", "--no-textconv")
@@ -52,6 +54,11 @@ def find_changes(tree: CommitTree, base: str) -> list[Change]:
         raise ScanError(f"Commit {tree.revision[:7]} shares no history with its base, {base[:7]}.")
     before = CommitTree(tree.git, fork)
     entries = _entries(tree.git.run(*_DIFF, "--raw", "-z", fork, tree.revision))
+    if len(entries) > MOST_CHANGED_FILES:
+        raise ScanError(
+            f"The change touches {len(entries):,} files, and the most that can be debated is {MOST_CHANGED_FILES:,}. "
+            "Check its base branch, or split it."
+        )
     old, new = _obstacles(before, [e.old_name for e in entries]), _obstacles(tree, [e.name for e in entries])
     obstacles = {entry: new.get(shown(entry.name)) or old.get(shown(entry.old_name)) for entry in entries}
     hunks = _hunks(tree.git, fork, tree.revision, [entry for entry in entries if not obstacles[entry]])

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from debatebot.core.evidence import Codebase, Exhibit
 from debatebot_prompts import render
 from debatebot_workers.engine.asking import Engine, NoAnswer, Question
+from debatebot_workers.engine.exhibits import fit
 from debatebot_workers.engine.model import Tier
 from debatebot_workers.scan.excerpts import repeats
 from debatebot_workers.scan.git import ScanError
@@ -17,6 +18,7 @@ _MOST_SEARCHES = 3
 _MOST_FILES = 3
 _MOST_EXHIBITS = 6
 _LONGEST_QUERY = 200
+_GLIMPSE_TOKENS = 3000  # of the pack: enough to learn the code's own words, and what it calls but doesn't show
 
 
 class FileRequest(BaseModel):
@@ -40,13 +42,14 @@ async def scout(subject_exhibits: Sequence[Exhibit], pack: Pack, codebase: Codeb
     if not codebase.pins:
         return Scouted()
     found = Exhibit(title="What was found so far", text="\n".join(e.title for e in pack.exhibits), essential=True)
+    glimpse = Exhibit(title="The start of it", text=fit((*pack.diff, *pack.exhibits), _GLIMPSE_TOKENS).text)
     question = Question(
         step="Scout",
         voice="scout",
         schema=ScoutRequests,
         system=render("scan/scout"),
         prompt=render("scan/requests", searches=_MOST_SEARCHES, files=_MOST_FILES),
-        exhibits=(*subject_exhibits, *pack.diff, found, *pack.exhibits),
+        papers=(*subject_exhibits, found, glimpse),  # no other call could read them from the cache
         tier=Tier.FAST,
         answer_tokens=600,
         attempts=1,

@@ -17,6 +17,8 @@ from debatebot_workers.scan.mirror import bare_repository, fetch
 from debatebot_workers.scan.repositories import is_remote
 from debatebot_workers.scan.trees import CommitTree, FolderTree, Tree, lines_of
 
+MOST_FILES = 250_000
+
 
 @dataclass
 class Source:
@@ -75,6 +77,11 @@ def open_source(repository: Repository, slot: Path) -> Source:
         source = _open_folder(repository, slot)
     if not source.tree.files and not source.base:
         raise ScanError(f"{repository.name} is empty: it has no files.")
+    if (count := len(source.tree.files)) > MOST_FILES:
+        raise ScanError(
+            f"{repository.name} has {count:,} files, and the most that can be scanned is {MOST_FILES:,}. "
+            "Name a folder in a checkout of it instead."
+        )
     return source
 
 
