@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from debatebot.core.policy import Policy, TomlTable
 
@@ -19,6 +19,12 @@ class ModelsConfig(TomlTable):
 
 
 class Limits(TomlTable):
+    debate_dollars: float = Field(default=15, ge=0, allow_inf_nan=False)
+    day_dollars: float = Field(default=200, ge=0, allow_inf_nan=False)  # a day ends at midnight UTC
+    debate_tokens: NonNegativeInt = 3_000_000  # these two are for models with no known price
+    day_tokens: NonNegativeInt = 50_000_000
+    debates_per_person_per_hour: PositiveInt = 60
+    concurrent_calls: PositiveInt = 128  # 16 debates of 8 voices
     webhook_bytes: PositiveInt = 5_000_000
     evidence_tokens: PositiveInt = 20_000
     clone_cache_mb: PositiveInt = 10_000

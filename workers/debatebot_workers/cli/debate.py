@@ -32,6 +32,7 @@ def debate(
     report: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Save the report as Markdown, in this file or folder.")
     ] = None,
+    estimate: Annotated[bool, typer.Option("--estimate", help="Only price the debate. Calls no model.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Debate a file in the terminal. Needs a model, but no Redis and no tracker.
@@ -41,5 +42,5 @@ def debate(
     from debatebot_workers.cli.local_debate import Outputs, debate_file
 
     options = {name: value for name, value in {"piece": piece, "reviewers": reviewers}.items() if value is not None}
-    outputs = Outputs(save=save, report=report, approve=approve, as_json=as_json)
+    outputs = Outputs(save=save, report=report, approve=approve, estimate=estimate, as_json=as_json)
     debate_file(file, repo, protocol, style, options, answer, outputs)

@@ -21,17 +21,20 @@ from debatebot.core.record_file import RecordFile
 from debatebot.core.rulings import Refused
 from debatebot.files import write_text
 from debatebot.settings import Settings, load_settings
+from debatebot_workers.cli.estimate import show_estimate
 from debatebot_workers.cli.local_approval import folder_to_approve_into, write_files
 from debatebot_workers.cli.local_reply import hear
 from debatebot_workers.cli.subjects import read_subject
 from debatebot_workers.cli.terminal import show, write
 from debatebot_workers.engine import Engine
+from debatebot_workers.engine.metering import OverBudget
 from debatebot_workers.jobs.pipeline import Order, cleaned, hold_debate
 from debatebot_workers.jobs.policies import operator_voices
 from debatebot_workers.models import check_models, open_models
 from debatebot_workers.protocols.brief import DebateFailed, NeedsAnswer
 from debatebot_workers.protocols.registry import check_options, find_entry, find_offer
 from debatebot_workers.scan import clean, parse_repository
+from debatebot_workers.spend import local_meter
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +42,7 @@ class Outputs:
     save: Path | None
     report: Path | None
     approve: bool
+    estimate: bool
     as_json: bool
 
 
@@ -68,15 +72,18 @@ def debate_file(
         notes=notes,
     )
     check_options(order.protocol, {**policy.options.get(order.protocol, {}), **options})
-    check_models(settings)
     repositories = [parse_repository(repo)] if repo else []
+    if outputs.estimate:  # it writes no file, so that the flag can be added to any command
+        show_estimate(order, repositories, settings, outputs.as_json)
+        return
+    check_models(settings)
     folder = folder_to_approve_into(order.protocol, repositories) if outputs.approve else None
     if outputs.report and outputs.report.is_dir():
         outputs = replace(outputs, report=outputs.report / find_entry(order.protocol).report_name)
     _check_writable(outputs, Path(file))
     try:
         result = RecordFile.of(_debate_or_ask(order, repositories, settings), policy)
-    except DebateFailed as error:
+    except (DebateFailed, OverBudget) as error:
         typer.echo(f"debatebot: The debate failed. {error}", err=True)
         raise typer.Exit(1) from error
     if folder:
@@ -123,7 +130,7 @@ async def _debate(order: Order, repositories: list[Repository], settings: Settin
     def progress(step: str) -> None:
         typer.echo(f"[{duration(time.monotonic() - began)}] {step}", err=True)
 
-    async with open_models(settings) as models:
+    async with open_models(settings, local_meter(settings.config.limits)) as models:
         return await hold_debate(order, repositories, Engine(models, on_progress=progress), settings)
 
 

@@ -24,6 +24,7 @@ from debatebot_workers.jobs.pipeline import Order, hold_debate
 from debatebot_workers.jobs.services import Services
 from debatebot_workers.models import open_models
 from debatebot_workers.protocols.brief import NeedsAnswer
+from debatebot_workers.spend import shared_meter
 
 log = logging.getLogger(__name__)
 
@@ -95,16 +96,15 @@ class _Run:
 
     async def _debate(self, order: Order, repositories: list[Repository]) -> Record | None:
         """None if it was cancelled."""
-        settings = self.services.settings
-        async with asyncio.timeout(settings.config.limits.debate_minutes * 60), open_models(settings) as models:
+        settings, limits = self.services.settings, self.services.settings.config.limits
+        meter = shared_meter(self.services.store.redis, limits, self.debate_id, self._show_progress)
+        async with asyncio.timeout(limits.debate_minutes * 60), open_models(settings, meter) as models:
             engine = Engine(models, self.scratch, self._show_progress)
             debate = asyncio.create_task(hold_debate(order, repositories, engine, settings, self._save_commits))
             try:
                 while not (await asyncio.wait([debate], timeout=_CANCEL_POLL_SECONDS))[0]:
                     if not self._still_wanted():
                         return None
-                life = timedelta(days=settings.config.retention.transcript_days)
-                self.services.store.save_transcript(self.debate_id, [it.model_dump_json() for it in engine.turns], life)
                 return debate.result()
             except DebatebotError:
                 self.scratch.discard(engine.unusable)  # the next try keeps the good answers, and asks these anew
@@ -112,6 +112,8 @@ class _Run:
             finally:
                 debate.cancel()
                 await asyncio.wait([debate])
+                life = timedelta(days=settings.config.retention.transcript_days)
+                self.services.store.save_transcript(self.debate_id, [it.model_dump_json() for it in engine.turns], life)
 
     def _save_commits(self, pins: tuple[Pin, ...]) -> None:
         self.scratch[f"commits:{self.debate_id}"] = json.dumps({pin.repository: pin.commit for pin in pins})

@@ -102,7 +102,11 @@ def _discussion(snapshot: Snapshot, case: Case) -> tuple[Exhibit, bool]:
     """What people said to each other. The end of it matters most."""
     commands = {reply.comment_id for reply in entries(case.history, Replied)}
     talk = [it for it in snapshot.comments if not (it.author.is_bot or it.id in commands or is_signed(it.body))]
-    text = "\n\n".join(clean(f"{it.author.name} wrote:\n{it.body}").text for it in talk if it.body.strip())
+    text = ""
+    for comment in reversed(talk):
+        if comment.body.strip() and len(text) <= _LONGEST_DISCUSSION:
+            said = clean(f"{comment.author.name} wrote:\n{comment.body}").text
+            text = f"{said}\n\n{text}" if text else said
     return Exhibit(title="The discussion so far", text=text[-_LONGEST_DISCUSSION:]), len(text) > _LONGEST_DISCUSSION
 
 

@@ -6,17 +6,21 @@ from datetime import UTC, datetime
 
 from pydantic import Field, JsonValue
 
-from debatebot.core.base import Frozen
+from debatebot.config import Limits
+from debatebot.core.base import DebatebotError, Frozen
 from debatebot.core.evidence import Exhibit, Pin, Repository
 from debatebot.core.policy import Policy
 from debatebot.core.record import Record
 from debatebot.core.subject import Subject
 from debatebot.settings import Settings
 from debatebot_workers.engine import Engine
-from debatebot_workers.engine.turns import total_spend
+from debatebot_workers.engine.turns import Turn, total_spend
+from debatebot_workers.jobs.scanning import scanned
 from debatebot_workers.protocols.brief import Brief, Earlier
 from debatebot_workers.protocols.registry import find_protocol
-from debatebot_workers.scan import Scouted, check_evidence, clean, open_codebase, scout
+from debatebot_workers.scan import Pack, PinnedCodebase, Scouted, check_evidence, clean, scout
+
+LONGEST_SUBJECT = 500_000  # characters: about as much as fits the window of a Claude model
 
 
 class Order(Frozen):
@@ -39,6 +43,11 @@ class Order(Frozen):
 
 def cleaned(subject: Subject) -> tuple[Subject, tuple[str, ...]]:
     """The subject without hidden text and secrets, and notes on what was taken out."""
+    if (size := len(subject.description)) > LONGEST_SUBJECT:
+        raise DebatebotError(
+            f"{subject.name} has {size:,} characters, and the most that can be debated is {LONGEST_SUBJECT:,}. "
+            "Split it, or take out logs and data."
+        )
     title, description = clean(subject.title), clean(subject.description)
     notes = tuple(dict.fromkeys((*title.notes, *description.notes)))
     return subject.model_copy(update={"title": title.text, "description": description.text}), notes
@@ -55,10 +64,13 @@ async def hold_debate(
     protocol = find_protocol(order.protocol)
     if repositories:
         engine.progress("Scanning the code")
-    with open_codebase(repositories, settings.debatebot_data_dir / "repositories", limits.clone_cache_mb) as codebase:
+
+    def gather(codebase: PinnedCodebase) -> Pack:
         if on_pinned:
             on_pinned(codebase.pins)
-        pack = codebase.gather(order.subject, limits.evidence_tokens, order.focus)
+        return codebase.gather(order.subject, limits.evidence_tokens, order.focus)
+
+    async with scanned(repositories, settings, gather) as (codebase, pack):
         texts = [order.subject.title, order.subject.description, order.focus, *(it.text for it in order.context)]
         scouted = await scout(tuple(_own_text(order)), pack, codebase, engine) if order.policy.scout else Scouted()
         brief = Brief(
@@ -76,8 +88,9 @@ async def hold_debate(
             earlier=order.earlier,
         )
         outcome = await protocol(brief, engine)
+        notes = (*outcome.notes, *order.notes, *pack.notes, *scouted.notes, *engine.notes)
         return Record(
-            **dict(outcome) | {"notes": (*outcome.notes, *order.notes, *pack.notes, *scouted.notes, *engine.notes)},
+            **dict(outcome) | {"notes": (*notes, *_unpriced(engine.turns, limits))},
             protocol=order.protocol,
             debate_id=order.debate_id,
             subject=order.subject.outline(),
@@ -87,6 +100,14 @@ async def hold_debate(
             completed_at=datetime.now(UTC),
             seconds=round(time.monotonic() - began, 1),
             spend=total_spend(engine.turns),
+        )
+
+
+def _unpriced(turns: Sequence[Turn], limits: Limits) -> Iterator[str]:
+    if names := sorted({turn.model for turn in turns if turn.dollars is None}):
+        yield (
+            f"No price is known for {', '.join(names)}, so the cap was {limits.debate_tokens:,} tokens "
+            "(limits.debate_tokens) instead of one in dollars."
         )
 
 

@@ -18,6 +18,7 @@ from debatebot_workers.jobs.promises import DUE, Due, Owed
 from debatebot_workers.jobs.services import Services
 from debatebot_workers.models import open_models
 from debatebot_workers.scan import PinnedCodebase, check_evidence, open_codebase
+from debatebot_workers.spend import shared_meter
 
 
 class Judgement(BaseModel):
@@ -74,7 +75,8 @@ async def _judge(ref: SubjectRef, due: Due, repository: Repository, services: Se
             papers=[Exhibit(title="The promises", text=rows, essential=True)],
             prompt=f"Check {', '.join(labelled)}.",
         )
-        async with open_models(settings) as models:
+        meter = shared_meter(services.store.redis, limits, f"promises-{due.key}")
+        async with open_models(settings, meter) as models:
             answer = await Engine(models, services.store.scratch(ref)).ask(question)
         judgements = {it.promise.strip().upper(): it for it in answer.judgements}
         return [_verified(owed, judgements.get(label), codebase) for label, owed in labelled.items()]

@@ -1,25 +1,45 @@
 """Asking for a debate. A request is stored before anything is done about it, and it stays."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 from debatebot.core.base import DebatebotError, digest
 from debatebot.core.comments import answers
 from debatebot.core.gate import Status
-from debatebot.core.history import Lost, Requested, Wanted, running, waiting
+from debatebot.core.history import Lost, Requested, Wanted, entries, running, waiting
 from debatebot.core.labels import is_gate_label, is_request_label, requested_protocol
 from debatebot.core.replies import is_signed
 from debatebot.core.subject import Person
 from debatebot_workers.jobs.visit import Visit
 from debatebot_workers.protocols.registry import find_protocol
 from debatebot_workers.scan import clean
+from debatebot_workers.spend import claim_debate
 
 _FLAG = re.compile(r"^(?![ \t]*>).*?\bneedsDebate\W{0,4}:\W{0,4}true\b", re.IGNORECASE | re.MULTILINE)
 
 
 def request_debate(visit: Visit, by: Person, at: datetime, protocol: str | None, **details: str) -> None:
-    visit.history.append(Requested(at=at, debate_id=uuid4().hex[:12], by=by, protocol=protocol, **details))
+    """One over the hourly limit is stored as wanted, so the gate is shut until someone debates or skips."""
+    is_answer = bool(details.get("clarification"))  # it carries on a debate that was counted already
+    if not is_answer and (why := _over_the_limit(visit, by)):
+        visit.history.append(Wanted(at=at, why=why, protocol=protocol))
+        answer = answers.gate_summary(visit.gate, visit.history)
+        visit.say(f"limit:{len(visit.history)}", answer, under=details.get("comment_id"))
+    else:
+        visit.history.append(Requested(at=at, debate_id=uuid4().hex[:12], by=by, protocol=protocol, **details))
+
+
+def _over_the_limit(visit: Visit, by: Person) -> str | None:
+    ref, most = visit.snapshot.subject.ref, visit.services.settings.config.limits.debates_per_person_per_hour
+    request = f"{ref.key}:{len(entries(visit.history, Requested))}"  # the same if this visit is made twice
+    free_at = claim_debate(visit.services.store.redis, f"{ref.tracker}:{by.id}", request, most)
+    if free_at is None:
+        return None
+    return (
+        f"No debate was started: {by.name} has reached the limit of {most} an hour "
+        f"(limits.debates_per_person_per_hour), and can ask again from {free_at + timedelta(minutes=1):%H:%M} UTC."
+    )
 
 
 def take_requests(visit: Visit) -> None:

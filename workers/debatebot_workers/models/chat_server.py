@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -10,7 +10,7 @@ import httpx2
 from pydantic import SecretStr
 
 from debatebot_workers.engine.model import ContextOverflow, ModelError
-from debatebot_workers.models.failures import Transient, is_passing, quoted
+from debatebot_workers.models.failures import Transient, is_passing, never_arrived, quoted
 
 Json = dict[str, Any]
 
@@ -33,7 +33,9 @@ class ChatServer:
         self._key = key
 
     @asynccontextmanager
-    async def request(self, url: str, body: Json | None = None) -> AsyncIterator[httpx2.Response]:
+    async def request(
+        self, url: str, body: Json | None = None, on_turned_away: Callable[[], None] = lambda: None
+    ) -> AsyncIterator[httpx2.Response]:
         """A successful response, with its body still to be read. Raises ModelError."""
         answered = False
         try:
@@ -41,12 +43,15 @@ class ChatServer:
             async with self._client.stream("POST" if body else "GET", url, json=body, timeout=patience) as response:
                 answered = True
                 if not response.is_success:
+                    on_turned_away()
                     await response.aread()
                     raise self.explain(response.status_code, response.text, response.headers)
                 yield response
         except httpx2.ReadTimeout:
             raise ModelError(f"{SERVER} took too long to answer. Check its load, and limits.debate_minutes.") from None
-        except httpx2.RequestError:
+        except httpx2.RequestError as error:
+            if never_arrived(error):
+                on_turned_away()
             if answered:
                 raise broke_off() from None
             raise Transient(f"{SERVER} can't be reached. Check that it is running, and the address.") from None

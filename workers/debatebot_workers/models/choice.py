@@ -8,13 +8,16 @@ from debatebot_workers.engine.model import Tier
 
 OPENAI = "openai:"  # with no name after it: the one model that the server lists
 
-_CLAUDE_DEFAULTS = {Tier.FAST: "claude-haiku-5-5", Tier.STANDARD: "claude-sonnet-5-6", Tier.DEEP: "claude-opus-5-6"}
+CLAUDE_DEFAULTS = {Tier.FAST: "claude-haiku-5-5", Tier.STANDARD: "claude-sonnet-5-6", Tier.DEEP: "claude-opus-5-6"}
 
 
 @dataclass(frozen=True)
 class Choice:
     tiers: dict[Tier, str]
     voices: dict[str, str]
+
+    def name_for(self, voice: str, tier: Tier) -> str:
+        return self.voices.get(voice, self.tiers[tier])
 
     @property
     def claude_models(self) -> set[str]:
@@ -49,7 +52,7 @@ def choose(settings: Settings) -> Choice:
     config = settings.config.models
     given = {Tier.FAST: config.fast, Tier.STANDARD: config.standard, Tier.DEEP: config.deep}
     served = config.standard or config.deep or config.fast or OPENAI
-    tiers = {tier: given[tier] or (_CLAUDE_DEFAULTS[tier] if settings.anthropic_api_key else served) for tier in Tier}
+    tiers = {tier: given[tier] or (CLAUDE_DEFAULTS[tier] if settings.anthropic_api_key else served) for tier in Tier}
     voices = {voice: tiers[Tier(name)] if name in given else name for voice, name in config.voices.items()}
     return Choice(tiers, voices)
 
@@ -67,6 +70,6 @@ def _fault(name: str, settings: Settings) -> str | None:
     if name.startswith("claude-") or (name and settings.anthropic_base_url):  # a gateway has names of its own
         return None if settings.anthropic_api_key else "so set ANTHROPIC_API_KEY."
     return (
-        f'which names no model. Write a Claude ID such as "{_CLAUDE_DEFAULTS[Tier.STANDARD]}", "{OPENAI}{name}" for '
+        f'which names no model. Write a Claude ID such as "{CLAUDE_DEFAULTS[Tier.STANDARD]}", "{OPENAI}{name}" for '
         "a model at OPENAI_BASE_URL or, for a voice, one of the tiers: fast, standard, deep."
     )

@@ -12,14 +12,14 @@ from anthropic.types import MessageDeltaUsage, OutputConfigParam, RawMessageStre
 
 from debatebot.settings import Settings
 from debatebot_workers.engine.exhibits import count_tokens
+from debatebot_workers.engine.metering import Bill, Meter
 from debatebot_workers.engine.model import Completion, ContextOverflow, Model, ModelError, Request, Stop
-from debatebot_workers.models.failures import Transient, is_passing, quoted, with_retries
-from debatebot_workers.models.prices import Tokens, dollars
+from debatebot_workers.models.failures import Transient, is_passing, never_arrived, quoted, with_retries
+from debatebot_workers.models.prices import Tokens, cost, dollars
+from debatebot_workers.models.sizes import claude_window, takes_effort, thinking_room, worst_claude_cost
 
 _API = "https://api.anthropic.com"
 _TIMEOUT = httpx2.Timeout(300, connect=10)  # between events; the API sends pings while the model thinks
-_WINDOW = 200_000  # every current model has at least this
-_THINKING_TOKENS = {"low": 8_000, "medium": 16_000, None: 24_000, "high": 24_000, "max": 48_000}
 _STOPS: dict[str, Stop] = {
     "refusal": "refused",
     "max_tokens": "truncated",
@@ -30,14 +30,14 @@ _BROKE_OFF = "Claude's answer kept breaking off before its end. Check any proxy,
 
 
 @asynccontextmanager
-async def open_claude(settings: Settings, names: Iterable[str]) -> AsyncIterator[dict[str, Model]]:
+async def open_claude(settings: Settings, names: Iterable[str], meter: Meter) -> AsyncIterator[dict[str, Model]]:
     async with anthropic.AsyncAnthropic(
         api_key=settings.anthropic_api_key.get_secret_value() if settings.anthropic_api_key else None,
         base_url=settings.anthropic_base_url or _API,
         timeout=_TIMEOUT,
         max_retries=0,  # the SDK's retries skip broken streams, and obey a Retry-After of any length
     ) as client:
-        yield {name: _Claude(name, client.messages, settings) for name in names}
+        yield {name: _Claude(name, client.messages, settings, meter) for name in names}
 
 
 @dataclass
@@ -46,11 +46,14 @@ class _Stream:
 
     pieces: list[str] = field(default_factory=list)
     tokens: Tokens = field(default_factory=Tokens)
+    began: bool = False
     stop_reason: str | None = None
 
     def add(self, event: RawMessageStreamEvent) -> None:
         if event.type == "message_start":
             self._count(event.message.usage)
+        elif event.type == "content_block_start":
+            self.began = True
         elif event.type == "content_block_delta" and event.delta.type == "text_delta":
             self.pieces.append(event.delta.text)
         elif event.type == "message_delta":
@@ -72,19 +75,22 @@ class _Stream:
 
 
 class _Claude:
-    def __init__(self, name: str, messages: AsyncMessages, settings: Settings) -> None:
+    def __init__(self, name: str, messages: AsyncMessages, settings: Settings, meter: Meter) -> None:
         self.name = name
         self._messages = messages
         self._key = settings.anthropic_api_key
-        self._effort = None if "haiku-4" in name else settings.config.models.effort  # Haiku 4.5 has no such setting
-        self.context_window = _WINDOW - _THINKING_TOKENS[self._effort]
+        self._meter = meter
+        self._config = settings.config.models
+        self.context_window = claude_window(name, self._config)
 
     async def complete(self, request: Request, on_first_token: Callable[[], None]) -> Completion:
         tries: list[_Stream] = []
 
         async def attempt() -> None:
             tries.append(stream := _Stream())
-            await self._receive(request, stream, on_first_token)
+            async with self._meter(worst_claude_cost(self.name, self._config, request)) as bill:
+                await self._receive(request, stream, bill, on_first_token)
+                bill.cost = cost(self.name, stream.billed)
 
         await with_retries(attempt)
         costs = [dollars(self.name, stream.billed) for stream in tries]
@@ -96,7 +102,7 @@ class _Claude:
             dollars=None if None in costs else sum(filter(None, costs)),
         )
 
-    async def _receive(self, request: Request, stream: _Stream, on_first_token: Callable[[], None]) -> None:
+    async def _receive(self, request: Request, stream: _Stream, bill: Bill, on_first_token: Callable[[], None]) -> None:
         try:
             async with await self._send(request) as events:
                 async for event in events:
@@ -104,8 +110,12 @@ class _Claude:
                         on_first_token()
                     stream.add(event)
         except anthropic.APIStatusError as error:
+            if not stream.began:
+                bill.cost = cost(self.name, stream.tokens)
             raise self._explain(error) from None  # the cause may hold the key
-        except (anthropic.APIConnectionError, httpx2.RequestError, JSONDecodeError):
+        except (anthropic.APIConnectionError, httpx2.RequestError, JSONDecodeError) as error:
+            if never_arrived(error.__cause__):
+                bill.waive()
             if not stream.tokens.input:
                 raise Transient(
                     "Anthropic's API can't be reached. Check the network, any proxy, and ANTHROPIC_BASE_URL if set."
@@ -120,11 +130,11 @@ class _Claude:
         output: OutputConfigParam = {
             "format": {"type": "json_schema", "schema": anthropic.transform_schema(request.schema)}
         }
-        if self._effort:
-            output["effort"] = self._effort
+        if self._config.effort and takes_effort(self.name):
+            output["effort"] = self._config.effort
         return await self._messages.create(
             model=self.name,
-            max_tokens=request.answer_tokens + _THINKING_TOKENS[self._effort],
+            max_tokens=request.answer_tokens + thinking_room(self.name, self._config),
             system=request.system,
             messages=[{"role": "user", "content": content}],
             output_config=output,

@@ -5,6 +5,7 @@ import random
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeVar
 
+import httpx2
 from pydantic import SecretStr
 
 from debatebot.core.redaction import redact
@@ -36,6 +37,11 @@ async def with_retries(attempt: Callable[[], Awaitable[T]]) -> T:
 
 def is_passing(status: int) -> bool:
     return status in (408, 409, 429) or status >= 500
+
+
+def never_arrived(error: BaseException | None) -> bool:
+    """Whether a request certainly didn't reach the server, and so wasn't billed."""
+    return isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError)
 
 
 def quoted(said: str, key: SecretStr | None) -> str:

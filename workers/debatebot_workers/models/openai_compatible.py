@@ -9,12 +9,14 @@ import httpx2
 
 from debatebot.settings import Settings
 from debatebot_workers.engine.exhibits import count_tokens
+from debatebot_workers.engine.metering import Bill, Cost, Meter
 from debatebot_workers.engine.model import Completion, Model, Request
 from debatebot_workers.models.chat_reply import ChatReply, read_chunks
 from debatebot_workers.models.chat_server import ChatServer, Json, Rejected, broke_off
 from debatebot_workers.models.choice import OPENAI
 from debatebot_workers.models.discovery import find_window, list_models, only_model
 from debatebot_workers.models.failures import with_retries
+from debatebot_workers.models.sizes import most_input_tokens
 
 _THINKING_TOKENS = 16_000
 _LONGEST_BOUND = 1000  # llama.cpp unrolls a length limit into its grammar, and gives up on a long one
@@ -28,7 +30,7 @@ _REFUSALS = {
 
 
 @asynccontextmanager
-async def open_compatible(settings: Settings, names: Iterable[str]) -> AsyncIterator[dict[str, Model]]:
+async def open_compatible(settings: Settings, names: Iterable[str], meter: Meter) -> AsyncIterator[dict[str, Model]]:
     key, window = settings.openai_api_key, settings.config.models.context_window
     headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
     # A server with one slot says nothing to a call until those ahead of it are done, however long that takes.
@@ -40,15 +42,16 @@ async def open_compatible(settings: Settings, names: Iterable[str]) -> AsyncIter
         models: dict[str, Model] = {}
         for name, given in served.items():
             model = given or only_model(listed)
-            models[name] = _ChatModel(model, window or await find_window(server, model, listed), server)
+            models[name] = _ChatModel(model, window or await find_window(server, model, listed), server, meter)
         yield models
 
 
 class _ChatModel:
-    def __init__(self, name: str, context_window: int, server: ChatServer) -> None:
+    def __init__(self, name: str, context_window: int, server: ChatServer, meter: Meter) -> None:
         self.name = name
         self.context_window = context_window
         self._server = server
+        self._meter = meter
         self._refused: set[str] = set()
         self._thinks = False  # room to think waits until it is seen to be needed: a small model would ramble into it
 
@@ -61,24 +64,28 @@ class _ChatModel:
         return Completion(
             text=replies[-1].text,
             stop=replies[-1].stop,
-            input_tokens=sum(reply.usage.prompt_tokens or _size(request) for reply in replies),
-            output_tokens=sum(reply.usage.completion_tokens or count_tokens(reply.text) for reply in replies),
+            input_tokens=sum(_input_tokens(reply, request) for reply in replies),
+            output_tokens=sum(_output_tokens(reply) for reply in replies),
         )
 
     async def _attempt(self, request: Request, on_first_token: Callable[[], None]) -> ChatReply:
         while True:
             body = self._body(request)
+            worst = min(most_input_tokens(request), self.context_window) + self._max_tokens(request)
             try:
-                return await self._receive(body, on_first_token)
+                async with self._meter(Cost(worst, None)) as bill:
+                    reply = await self._receive(body, bill, on_first_token)
+                    bill.cost = Cost(_input_tokens(reply, request) + _output_tokens(reply), None)
+                    return reply
             except Rejected as rejection:
                 refused = {name for name, words in _REFUSALS.items() if re.search(words, str(rejection))} & body.keys()
                 if not refused:
                     raise
                 self._refused |= refused
 
-    async def _receive(self, body: Json, on_first_token: Callable[[], None]) -> ChatReply:
+    async def _receive(self, body: Json, bill: Bill, on_first_token: Callable[[], None]) -> ChatReply:
         reply = ChatReply()
-        async with self._server.request(f"{self._server.url}/chat/completions", body) as response:
+        async with self._server.request(f"{self._server.url}/chat/completions", body, bill.waive) as response:
             async for chunk in read_chunks(response):
                 if chunk.error:
                     raise self._server.explain(500, json.dumps(chunk.error))
@@ -117,6 +124,14 @@ def _messages(request: Request) -> list[dict[str, str]]:
 
 def _size(request: Request) -> int:
     return sum(count_tokens(message["content"]) for message in _messages(request))
+
+
+def _input_tokens(reply: ChatReply, request: Request) -> int:
+    return reply.usage.prompt_tokens or _size(request)
+
+
+def _output_tokens(reply: ChatReply) -> int:
+    return reply.usage.completion_tokens or count_tokens(reply.text)
 
 
 def _strict(schema: Json) -> Json:

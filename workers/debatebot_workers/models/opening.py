@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from debatebot.settings import Settings
+from debatebot_workers.engine.metering import Meter, unmetered
 from debatebot_workers.engine.model import Model, Models, Tier
 from debatebot_workers.models.choice import Choice, check_models, choose, is_configured
 
@@ -16,11 +17,11 @@ class _OpenModels:
     models: dict[str, Model]
 
     def pick(self, voice: str, tier: Tier) -> Model:
-        return self.models[self.choice.voices.get(voice, self.choice.tiers[tier])]
+        return self.models[self.choice.name_for(voice, tier)]
 
 
 @asynccontextmanager
-async def open_models(settings: Settings) -> AsyncIterator[Models]:
+async def open_models(settings: Settings, meter: Meter = unmetered) -> AsyncIterator[Models]:
     """Raises a DebatebotError if the settings are wrong, or an OpenAI-compatible server can't say what it serves."""
     check_models(settings)
     choice = choose(settings)
@@ -29,11 +30,11 @@ async def open_models(settings: Settings) -> AsyncIterator[Models]:
         if names := choice.claude_models:
             from debatebot_workers.models.claude import open_claude
 
-            models |= await stack.enter_async_context(open_claude(settings, names))
+            models |= await stack.enter_async_context(open_claude(settings, names, meter))
         if names := choice.openai_models:
             from debatebot_workers.models.openai_compatible import open_compatible
 
-            models |= await stack.enter_async_context(open_compatible(settings, names))
+            models |= await stack.enter_async_context(open_compatible(settings, names, meter))
         yield _OpenModels(choice, models)
 
 

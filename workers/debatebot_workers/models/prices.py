@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from debatebot_workers.engine.metering import Cost
+
 _CACHE_WRITE_FACTOR = 1.25  # for the five-minute cache
 _LONG_PROMPT_TOKENS = 100_000
 
@@ -36,11 +38,15 @@ _PRICES = {
 }
 
 
+def cost(model: str, tokens: Tokens) -> Cost:
+    return Cost(tokens.input + tokens.output, dollars(model, tokens))
+
+
 def dollars(model: str, tokens: Tokens) -> float | None:
     """The cost of one call. None when the model has no known price."""
     price = _PRICES.get(model)
     if price is None:
         return None
     fresh = tokens.uncached + tokens.cache_writes * _CACHE_WRITE_FACTOR
-    cost = fresh * price.input + tokens.cache_reads * price.cache_read + tokens.output * price.output
-    return cost * (price.long_prompt_factor if tokens.input > _LONG_PROMPT_TOKENS else 1) / 1_000_000
+    total = fresh * price.input + tokens.cache_reads * price.cache_read + tokens.output * price.output
+    return total * (price.long_prompt_factor if tokens.input > _LONG_PROMPT_TOKENS else 1) / 1_000_000
