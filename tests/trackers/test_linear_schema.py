@@ -86,3 +86,18 @@ def test_every_kind_of_delivery_fits_the_official_payload_types(official):
         assert fits(official, data_type, payload["data"]), payload
         assert set(payload.get("updatedFrom", ())) <= set(data_type.fields)
         assert not fits(official, data_type, payload["data"] | {"invented": 1})
+
+
+def test_agent_deliveries_fit_the_official_payload_type(official):
+    linear = LinearStandIn()
+    issue, member = linear.create_issue("Export", "Rows."), linear.add_user("member")
+    linear.delegate(issue, linear.add_user("rule", integration=True))
+    session = linear.mention(issue, "@debatebot", member)
+    linear.prompt(session, "agree all", member)
+    linear.stop(session, member)
+    payloads = [json.loads(delivery.body) for delivery in linear.take_deliveries()]
+    events = [payload for payload in payloads if payload["type"] == "AgentSessionEvent"]
+
+    assert [event["action"] for event in events] == ["created", "created", "prompted", "prompted"]
+    for event in events:
+        assert fits(official, official.type_map["AgentSessionEventWebhookPayload"], event), event

@@ -86,3 +86,17 @@ def test_saved_text_is_rewritten_outside_code():
         assert linear.comment(issue, typed).body == saved == linear.comment(issue, saved).body
     times = [comment.created_at for comment in issue.comments]
     assert times == sorted(set(times))
+
+
+def test_only_the_app_can_show_an_activity_and_a_delegation_s_comment_has_no_author(linear):
+    session = linear.delegate(linear.issues[0], linear.owner)
+    fields = f'agentSessionId: "{session.id}", content: {{type: "response", body: "Done"}}'
+    emit = f"mutation {{ agentActivityCreate(input: {{{fields}}}) {{ success }} }}"
+    form = {"grant_type": "client_credentials", "scope": "read,write"}
+    grant = httpx2.post(f"{linear.url}/oauth/token", data=form, auth=(linear.app.client_id, linear.app.client_secret))
+
+    assert refusal(ask(linear, emit)) == (400, "Forbidden")
+    assert ask(linear, emit, f"Bearer {grant.json()['access_token']}").status_code == 200
+    assert (session.status, linear.issues[0].comments[-1].body) == ("complete", "Done")
+    root = ask(linear, f'{{ comment(id: "{session.root.id}") {{ user {{ id }} botActor {{ id }} }} }}')
+    assert root.json()["data"]["comment"] == {"user": None, "botActor": None}

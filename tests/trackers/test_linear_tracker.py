@@ -320,7 +320,7 @@ def test_what_is_not_a_live_issue_of_this_workspace_is_not_found(linear, tracker
     elsewhere = "https://linear.app/debatebot/issue/ENG-1/export"
     for reference in ("ENG-2", "ENG-99", "#1", "acme/api#1", "https://github.com/acme/api/issues/1", elsewhere, ""):
         assert tracker.find_issue(snapshot, reference) is None
-    assert linear.calls == ["issue", "issue"]
+    assert linear.calls == ["issue"] * 3  # only what looks like Linear's is asked about
 
 
 def test_a_follow_up_is_filed_once_though_its_reply_is_lost(linear, tracker, issue, snapshot):

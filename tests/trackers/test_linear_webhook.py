@@ -202,3 +202,27 @@ def test_any_value_in_any_field_gives_an_answer_or_one_of_two_errors(value):
 def test_the_receiver_loads_no_api_client():
     code = "import sys, debatebot.trackers.linear.webhook; print({'gql', 'graphql', 'httpx2'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_session_s_events_name_it_and_whoever_acted(linear, issue):
+    as_app = LinearWebhook(SECRET, timedelta(hours=8), as_app=True)
+    author, maintainer = linear.add_user("author"), linear.add_user("maintainer")
+    session = linear.delegate(issue, author)
+    linear.stop(session, maintainer)
+    *_, created, prompted = linear.take_deliveries()
+
+    for delivery, by in ((created, author), (prompted, maintainer)):
+        assert as_app(delivery.body, delivery.headers) == Event(
+            subject=SubjectRef(tracker="linear", id=issue.id),
+            unprompted=True,
+            actor=Person(id=by.id, name=by.name),
+            session=session.id,
+            opens_session=delivery is created,
+        )
+    assert webhook(created.body, created.headers) == Ignored("not signed in as an app")
+
+    payload = json.loads(created.body)
+    on_a_document = payload | {"agentSession": {"id": session.id}}
+    assert as_app(*signed(json.dumps(on_a_document).encode(), SECRET)) == Ignored("session is not on an issue")
+    with pytest.raises(BadPayload, match="agentSession"):
+        as_app(*signed(json.dumps(payload | {"agentSession": None}).encode(), SECRET))

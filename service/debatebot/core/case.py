@@ -50,6 +50,16 @@ class Notice(Frozen):
     under: str | None = None  # the comment that it answers
 
 
+class SessionDesk(BaseModel):
+    """How far an agent session has been read and answered."""
+
+    thread_id: str | None = None
+    heard: dict[str, str] = Field(default_factory=dict)  # by each turn's ID, the comment ID that it was heard under
+    outbox: list[Notice] = Field(default_factory=list)
+    following: bool = False  # it asked for a debate, and is kept informed until that is settled
+    shown: list[str] = Field(default_factory=list)  # the keys of what it has been told while following
+
+
 class Desk(BaseModel):
     """How far the tracker has been read and answered. None of this bears on the gate."""
 
@@ -63,6 +73,8 @@ class Desk(BaseModel):
     moves_read_until: datetime | None = None  # None while the gate is open
     debated_lines: list[str] = Field(default_factory=list)  # fingerprints, to tell what is new in a changed text
     links_told: str = ""  # a fingerprint of what linked pull requests last heard of this issue
+    sessions: dict[str, SessionDesk] = Field(default_factory=dict)  # by ID
+    bot_names: list[str] = Field(default_factory=list)  # what the workspace calls us, once a session has told us
 
 
 class Case(BaseModel):

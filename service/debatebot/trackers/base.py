@@ -44,6 +44,8 @@ class Event(Frozen):
     edited_comment: str | None = None  # the actor edited the comment with this ID
     left_state: str | None = None  # the ID of the workflow state that the issue was moved out of
     merges: str | None = None  # the subject is a merge-queue commit, made for the pull request with this ID
+    session: str | None = None  # something happened in the agent session with this ID
+    opens_session: bool = False  # it has just begun, and the tracker is waiting for a sign of life
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,7 @@ class Snapshot(Frozen):
     updated_at: datetime
     labels: tuple[str, ...] = ()
     comments: tuple[Comment, ...] = ()  # oldest first
+    sessions: tuple[str, ...] = ()  # the IDs of our agent sessions in the thread
     parent: Subject | None = None
     state: WorkflowState | None = None  # None where the tracker has no workflow to hold
     placement: Placement = Placement()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from debatebot.core.subject import Subject, SubjectRef
 from debatebot.core.toml import BadConfig
 from debatebot.settings import Settings
+from debatebot.trackers.agent import Agent
 from debatebot.trackers.base import Shared, Tracker, Webhook
 from debatebot.trackers.github.webhook import GitHubWebhook, is_served
 from debatebot.trackers.host import CodeHost, PullRequest
@@ -44,7 +45,7 @@ def _linear_webhook(settings: Settings) -> Webhook | None:
             "or set an app's LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET."
         )
     max_age = timedelta(hours=settings.config.linear.webhook_max_age_hours)
-    return LinearWebhook(settings.linear_webhook_secret.get_secret_value(), max_age)
+    return LinearWebhook(settings.linear_webhook_secret.get_secret_value(), max_age, bool(settings.linear_client_id))
 
 
 def _has_linear(settings: Settings) -> bool:
@@ -77,11 +78,17 @@ class Clients:
         self._settings = settings
         self._shared = shared
         self._trackers: dict[str, Tracker] = {}
+        self._agents: dict[str, Agent | None] = {}
 
     def tracker(self, name: str) -> Tracker:
         if name not in self._trackers:
             self._trackers[name] = self._connect(name)
         return self._trackers[name]
+
+    def agent(self, name: str) -> Agent | None:
+        """None unless the bot is an agent on that tracker."""
+        self.tracker(name)
+        return self._agents.get(name)
 
     def others(self, name: str) -> list[Tracker]:
         return [self.tracker(other) for other in webhooks(self._settings) if other != name]
@@ -116,7 +123,9 @@ class Clients:
             from debatebot.trackers.linear.tracker import LinearTracker
 
             if sign_in := sign_in_from(settings, self._shared):
-                return LinearTracker(settings.linear_api_url, sign_in, settings.config.linear.comment_characters)
+                linear = LinearTracker(settings.linear_api_url, sign_in, settings.config.linear.comment_characters)
+                self._agents[name] = linear.agent
+                return linear
         if name == "github" and _has_github(settings):
             from debatebot.trackers.github.tracker import GitHubTracker
 

@@ -17,6 +17,7 @@ from debatebot.relations import Relations
 from debatebot.trackers.base import Event, TrackerUnavailable
 from debatebot.trackers.host import CodeHost
 from debatebot.trackers.registry import Clients
+from debatebot_workers.jobs.agent_sessions import acknowledge, answer_sessions, read_sessions
 from debatebot_workers.jobs.follow_ups import file_sub_issues
 from debatebot_workers.jobs.hearing import hear_replies
 from debatebot_workers.jobs.linking import read_links, tell_watchers, wake_watchers
@@ -31,6 +32,7 @@ from debatebot_workers.jobs.workflow import hold_workflow
 
 def reconcile_subject(event: Event, services: Services) -> None:
     with services.clients() as clients:
+        acknowledge(event, clients)
         if clients.host and (commit := clients.host.commit_of(event.subject.id)):
             _reconcile_commit(event, *commit, clients.host, services)
         else:
@@ -68,7 +70,10 @@ def _visit(event: Event, clients: Clients, services: Services) -> None:
         schedule_promise_check(visit)
         tell_watchers(visit)
         hold_workflow(visit)
-        publish(visit)
+        try:
+            publish(visit)
+        finally:  # a write that fails must not leave a session waiting
+            answer_sessions(visit)
         services.relations.mark_unsettled(ref, bool(running(case.history)))
         if isinstance(visit.links_fault, TrackerUnavailable):  # the check says so; now try again later
             raise visit.links_fault
@@ -77,7 +82,7 @@ def _visit(event: Event, clients: Clients, services: Services) -> None:
 def _catch_up(visit: Visit) -> None:
     publish_record(visit, only_if_new=True)  # first, since replies are judged by when it appeared
     read_links(visit)
-    hear_replies(visit)
+    hear_replies(visit, read_sessions(visit))
     take_requests(visit)
     revision, known = visit.snapshot.subject.revision, last(visit.history, Changed)
     if last(visit.history, Requested) and (known is None or known.revision != revision):

@@ -12,7 +12,7 @@ from debatebot.trackers.linear.shapes import TRACKER, Shape
 
 T = TypeVar("T")
 
-_NOBODY = Person(id="linear", name="Linear", is_bot=True)
+NOBODY = Person(id="linear", name="Linear", is_bot=True)
 _PHASES: dict[str, Literal["waiting", "started", "done", "cancelled"]] = {
     "triage": "waiting",
     "backlog": "waiting",
@@ -106,6 +106,15 @@ class Bot(Shape):
         return Person(id=self.id or self.type, name=self.name or self.type, is_bot=True)
 
 
+class Self(Shape):
+    is_me: bool
+
+
+class AgentSession(Shape):
+    id: str
+    app_user: Self
+
+
 class CommentNode(Shape):
     id: str
     body: str
@@ -117,12 +126,13 @@ class CommentNode(Shape):
     user: User | None
     external_user: ExternalUser | None
     bot_actor: Bot | None
+    agent_session: AgentSession | None = None  # asked for only by an app
 
     def comment(self) -> Comment:
         return Comment(
             id=self.id,
             author=self._author(),
-            body=_as_typed(self.body),
+            body=as_typed(self.body),
             created_at=self.created_at,
             edited_at=self.edited_at,
             url=self.url,
@@ -134,7 +144,7 @@ class CommentNode(Shape):
             return Person(id=self.external_user.id, name=self.external_user.name)
         if self.bot_actor:
             return self.bot_actor.person()
-        return self.user.person() if self.user else _NOBODY
+        return self.user.person() if self.user else NOBODY
 
 
 class Authored(Shape):
@@ -154,7 +164,7 @@ class HistoryEntry(Shape):
 
     def person(self) -> Person:
         author = self.bot_actor or self.actor
-        return author.person() if author else _NOBODY
+        return author.person() if author else NOBODY
 
 
 class Label(Shape):
@@ -194,7 +204,7 @@ class Issue(Shape):
             kind="issue",
             name=self.identifier,
             title=self.title,
-            description=_as_typed(self.description or ""),
+            description=as_typed(self.description or ""),
             url=self.url,
             author=self.creator.person() if self.creator else None,
         )
@@ -248,6 +258,6 @@ class Labelling(Shape):
     named: Page[Label]
 
 
-def _as_typed(markdown: str) -> str:
+def as_typed(markdown: str) -> str:
     """Linear escapes the underscores inside words, which would hide names from the scan and tokens from redaction."""
     return re.sub(r"(?<=[^\W_])(?:\\_)++(?=[^\W_])", lambda run: run[0].replace("\\", ""), markdown)

@@ -6,6 +6,8 @@ _STATE = "id name type position"
 _LABEL = "id name isGroup team { id }"
 _AUTHORS = "externalUser { id name } botActor { id name type }"
 _COMMENT = f"id body url createdAt editedAt archivedAt parentId user {{ {_USER} }} {_AUTHORS}"
+_SESSION = "agentSession @include(if: $asApp) { id appUser { isMe } }"
+_AS_APP = "$asApp: Boolean = false"
 _SUBJECT = f"id identifier title description url trashed creator {{ {_USER} }}"
 
 
@@ -13,12 +15,12 @@ def _page(field: str, fields: str, size: int, after: str = "") -> str:
     return f"{field}(first: {size} {after}) {{ nodes {{ {fields} }} {_MORE} }}"
 
 
-def _issue_page(field: str, fields: str, size: int) -> str:
+def _issue_page(field: str, fields: str, size: int, variables: str = "") -> str:
     page = _page(field, fields, size, "after: $after")
-    return f"query($id: String!, $after: String) {{ issue(id: $id) {{ page: {page} }} }}"
+    return f"query($id: String!, $after: String {variables}) {{ issue(id: $id) {{ page: {page} }} }}"
 
 
-THREAD = f"""query($id: String!) {{ issue(id: $id) {{
+THREAD = f"""query($id: String!, {_AS_APP}) {{ issue(id: $id) {{
     {_SUBJECT} updatedAt
     parent {{ {_SUBJECT} }}
     state {{ {_STATE} }}
@@ -26,9 +28,9 @@ THREAD = f"""query($id: String!) {{ issue(id: $id) {{
     project {{ name }}
     {_page("labels", _LABEL, 50)}
     {_page("attachments", "url", 50)}
-    {_page("comments", _COMMENT, 100)}
+    {_page("comments", f"{_COMMENT} {_SESSION}", 100)}
 }} }}"""
-COMMENTS = _issue_page("comments", _COMMENT, 100)
+COMMENTS = _issue_page("comments", f"{_COMMENT} {_SESSION}", 100, _AS_APP)
 LABELS = _issue_page("labels", _LABEL, 50)
 ATTACHMENTS = _issue_page("attachments", "url", 50)
 HISTORY = _issue_page(
@@ -53,13 +55,28 @@ LABELLING = f"""query($id: String!, $filter: IssueLabelFilter, $after: String) {
 }}"""
 
 
-def _recent(field: str, fields: str) -> str:
+def _recent(field: str, fields: str, variables: str = "") -> str:
     page = _page(field, fields, 50, "filter: { updatedAt: { gt: $since } }, after: $after")
-    return f"query($since: DateTimeOrDuration, $after: String) {{ page: {page} }}"
+    return f"query($since: DateTimeOrDuration, $after: String {variables}) {{ page: {page} }}"
 
 
-RECENT_ISSUES = _recent("issues", f"id description {_page('labels', 'name', 25)}")
-RECENT_COMMENTS = _recent("comments", "body issue { id }")
+RECENT_ISSUES = _recent("issues", "id description labels(first: 25) { nodes { name } }")
+RECENT_COMMENTS = _recent("comments", f"body issue {{ id }} {_SESSION}", _AS_APP)
+
+_ACTIVITY = f"""id createdAt signal user {{ {_USER} }} sourceComment {{ {_COMMENT} }}
+    content {{ kind: __typename ... on AgentActivityPromptContent {{ body }} }}"""
+AGENT_SESSION = f"""query($id: String!, $after: String) {{ agentSession(id: $id) {{
+    id url createdAt
+    appUser {{ isMe name displayName }}
+    creator {{ {_USER} }}
+    issue {{ id delegate {{ isMe }} }}
+    comment {{ {_COMMENT} }}
+    sourceComment {{ {_COMMENT} }}
+    {_page("activities", _ACTIVITY, 50, "after: $after")}
+}} }}"""
+CREATE_ACTIVITY = """mutation($input: AgentActivityCreateInput!) {
+    result: agentActivityCreate(input: $input) { success entity: agentActivity { id } }
+}"""
 
 CREATE_COMMENT = f"""mutation($input: CommentCreateInput!) {{
     result: commentCreate(input: $input) {{ success entity: comment {{ {_COMMENT} }} }}

@@ -8,32 +8,37 @@ from debatebot.core.replies import is_signed, might_be_command
 from debatebot.core.subject import SubjectRef
 from debatebot.trackers.base import Event
 from debatebot.trackers.linear import queries
-from debatebot.trackers.linear.answers import Identified, Page, Paged
+from debatebot.trackers.linear.answers import AgentSession, Identified, Named, Page, Paged
 from debatebot.trackers.linear.api import LinearApi
 from debatebot.trackers.linear.shapes import TRACKER, Shape
 
 T = TypeVar("T")
 
 
-class _Label(Shape):
-    name: str
+class _Labels(Shape):
+    nodes: list[Named]
 
 
 class _Issue(Shape):
     id: str
     description: str | None
-    labels: Page[_Label]
+    labels: _Labels
 
 
 class _Comment(Shape):
     body: str
     issue: Identified | None
+    agent_session: AgentSession | None = None
+
+    @property
+    def might_ask(self) -> bool:
+        return might_be_command(self.body) or bool(self.agent_session and self.agent_session.app_user.is_me)
 
 
-def changes(api: LinearApi, since: datetime) -> list[Event]:
-    def every(shape: type[Paged[T]], query: str) -> list[T]:
+def changes(api: LinearApi, since: datetime, as_app: bool) -> list[Event]:
+    def every(shape: type[Paged[T]], query: str, **variables: object) -> list[T]:
         def page_after(cursor: str | None) -> Page[T]:
-            return api.ask(shape, query, since=since.isoformat(timespec="milliseconds"), after=cursor).page
+            return api.ask(shape, query, since=since.isoformat(timespec="milliseconds"), after=cursor, **variables).page
 
         return page_after(None).with_the_rest(page_after)
 
@@ -42,8 +47,8 @@ def changes(api: LinearApi, since: datetime) -> list[Event]:
         for it in every(Paged[_Issue], queries.RECENT_ISSUES)
     ]
     comments = [
-        (it.issue.id, might_be_command(it.body))
-        for it in every(Paged[_Comment], queries.RECENT_COMMENTS)
+        (it.issue.id, it.might_ask)
+        for it in every(Paged[_Comment], queries.RECENT_COMMENTS, asApp=as_app)
         if it.issue and not is_signed(it.body)
     ]
     return [Event(subject=SubjectRef(tracker=TRACKER, id=id_), unprompted=asks) for id_, asks in issues + comments]

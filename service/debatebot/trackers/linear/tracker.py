@@ -11,6 +11,7 @@ from debatebot.core.record import Severity
 from debatebot.core.subject import Comment, IssueLink, Person, Subject
 from debatebot.trackers.base import Event, Member, NewIssue, Placement, Snapshot, TrackerError, WorkflowState
 from debatebot.trackers.linear import comments, labels, queries, recent
+from debatebot.trackers.linear.agent import LinearAgent
 from debatebot.trackers.linear.answers import (
     Attached,
     Attachment,
@@ -30,7 +31,7 @@ from debatebot.trackers.linear.answers import (
 )
 from debatebot.trackers.linear.api import IdTaken, LinearApi, NotFound
 from debatebot.trackers.linear.ids import client_ids
-from debatebot.trackers.linear.sign_in import ApiKey, SignIn
+from debatebot.trackers.linear.sign_in import ApiKey, App, SignIn
 
 T = TypeVar("T")
 
@@ -48,27 +49,31 @@ class LinearTracker:
         """A string is a personal API key."""
         self.dialect = Dialect(folds="plus", limit=comment_limit)
         self._api = LinearApi(api_url, ApiKey(sign_in) if isinstance(sign_in, str) else sign_in)
+        self._as_app = isinstance(sign_in, App)
+        self.agent = LinearAgent(self._api) if self._as_app else None  # a key can't show activities
         self._users: dict[str, User] = {}  # as the latest read found them, which saves a call for each reply
 
     def read(self, subject_id: str) -> Snapshot | None:
         try:
-            issue = self._api.ask(OfIssue[Thread], queries.THREAD, id=subject_id).issue
+            issue = self._api.ask(OfIssue[Thread], queries.THREAD, id=subject_id, asApp=self._as_app).issue
             return None if issue.trashed else self._snapshot(issue)
         except NotFound:
             return None
 
     def _snapshot(self, issue: Thread) -> Snapshot:
-        thread = self._all(OfIssue[Paged[CommentNode]], queries.COMMENTS, issue.id, issue.comments)
+        thread = self._all(OfIssue[Paged[CommentNode]], queries.COMMENTS, issue.id, issue.comments, asApp=self._as_app)
         issue_labels = self._all(OfIssue[Paged[Label]], queries.LABELS, issue.id, issue.labels)
         attachments = self._all(OfIssue[Paged[Attachment]], queries.ATTACHMENTS, issue.id, issue.attachments)
         pull_requests = {match[1] for each in attachments if (match := _PULL_REQUEST_URL.fullmatch(each.url))}
         by_id = {node.id: node.comment() for node in thread}  # pages can overlap while people write
         self._users = {user.id: user for user in (issue.creator, *(node.user for node in thread)) if user}
+        sessions = [it.agent_session.id for it in thread if it.agent_session and it.agent_session.app_user.is_me]
         return Snapshot(
             subject=issue.subject(),
             updated_at=issue.updated_at,
             labels=tuple(sorted({label.name for label in issue_labels})),
             comments=tuple(sorted(by_id.values(), key=lambda comment: (comment.created_at, comment.id))),
+            sessions=tuple(sorted(set(sessions))),
             parent=issue.parent.subject() if issue.parent and not issue.parent.trashed else None,
             state=issue.state.workflow_state(),
             placement=Placement(
@@ -78,14 +83,21 @@ class LinearTracker:
             ),
         )
 
-    def _all(self, shape: type[OfIssue[Paged[T]]], query: str, issue_id: str, first: Page[T] | None = None) -> list[T]:
+    def _all(
+        self,
+        shape: type[OfIssue[Paged[T]]],
+        query: str,
+        issue_id: str,
+        first: Page[T] | None = None,
+        **variables: object,
+    ) -> list[T]:
         def page_after(cursor: str | None) -> Page[T]:
-            return self._api.ask(shape, query, id=issue_id, after=cursor).issue.page
+            return self._api.ask(shape, query, id=issue_id, after=cursor, **variables).issue.page
 
         return (first or page_after(None)).with_the_rest(page_after)
 
     def changes(self, since: datetime, known: Iterable[str]) -> list[Event]:
-        return recent.changes(self._api, since)
+        return recent.changes(self._api, since, self._as_app)
 
     def member(self, snapshot: Snapshot, person: Person) -> Member | None:
         if person.is_bot:

@@ -90,18 +90,45 @@ class _CommentChange(_Change):
     data: _Comment
 
 
+class _Member(Shape):
+    id: str
+    name: str
+
+
+class _Session(Shape):
+    id: _Id
+    issue_id: _Id | None = None
+    issue: _Issue | None = None
+    creator: _Member | None = None
+
+
+class _Prompt(Shape):
+    user: _Member | None = None
+
+
+class _SessionChange(Shape):
+    action: str
+    agent_session: _Session
+    agent_activity: _Prompt | None = None
+
+
 class LinearWebhook:
-    def __init__(self, secret: str, max_age: timedelta) -> None:
+    def __init__(self, secret: str, max_age: timedelta, as_app: bool = False) -> None:
         if not secret:
             raise DebatebotError("Linear's deliveries can't be verified without LINEAR_WEBHOOK_SECRET.")
         self._secret = secret.encode()
         self._max_age = max_age
+        self._as_app = as_app
 
     def __call__(self, body: bytes, headers: Mapping[str, str]) -> Event | Ignored:
         self._check_signature(body, headers.get("linear-signature", ""))
         payload = _decode(body)
         envelope = _read(_Envelope, payload)
         self._check_age(envelope)
+        if envelope.type == "AgentSessionEvent":
+            return (
+                _session_event(_read(_SessionChange, payload)) if self._as_app else Ignored("not signed in as an app")
+            )
         if envelope.type not in ("Issue", "Comment"):
             return Ignored("not an issue or a comment")
         if envelope.action not in ("create", "update", "remove"):
@@ -164,6 +191,23 @@ def _added_request_label(change: _IssueChange) -> str | None:
     # Of two added at once, the one that names a protocol says more.
     name = max(filter(is_request_label, added), key=lambda name: bool(requested_protocol(name)), default=None)
     return name and printable(name)
+
+
+def _session_event(change: _SessionChange) -> Event | Ignored:
+    session = change.agent_session
+    issue_id = session.issue.id if session.issue else session.issue_id
+    if change.action not in ("created", "prompted"):
+        return Ignored("unknown action")
+    if issue_id is None:
+        return Ignored("session is not on an issue")
+    by = (change.agent_activity and change.agent_activity.user) or session.creator
+    return Event(
+        subject=SubjectRef(tracker=TRACKER, id=issue_id),
+        unprompted=True,
+        actor=Person(id=printable(by.id), name=printable(by.name)) if by else None,
+        session=session.id,
+        opens_session=change.action == "created",
+    )
 
 
 def _comment_event(change: _CommentChange) -> Event | Ignored:

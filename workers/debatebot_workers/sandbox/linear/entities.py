@@ -47,6 +47,9 @@ class User(Entity):
         return f"{self.handle}@example.com"
 
 
+NO_ONE = User("Linear", integration=True)  # the author of a comment that has none
+
+
 @dataclass(eq=False)
 class State(Entity):
     name: str
@@ -114,6 +117,7 @@ class Issue(Entity):
     comments: "list[Comment]" = field(default_factory=list, repr=False)  # oldest first
     attachments: tuple[Attachment, ...] = ()
     history: tuple[HistoryEntry, ...] = field(default=(), repr=False)
+    delegate: User | None = None
 
     @property
     def identifier(self) -> str:
@@ -141,7 +145,35 @@ class Comment(Entity):
     parent: "Comment | None" = field(default=None, repr=False)
     edited_at: datetime | None = None
     reactions: list[str] = field(default_factory=list)  # emoji names
+    session: "AgentSession | None" = field(default=None, repr=False)  # of the thread that it is the root of
 
     @property
     def url(self) -> str:
         return f"{self.issue.url}#comment-{self.id[:8]}"
+
+
+@dataclass(eq=False)
+class AgentActivity(Entity):
+    author: User
+    content: dict[str, str]
+    created_at: datetime
+    signal: str | None = None
+    comment: Comment | None = field(default=None, repr=False)  # the one that it came from
+
+    @property
+    def type(self) -> str:
+        return self.content["type"]
+
+
+@dataclass(eq=False)
+class AgentSession(Entity):
+    app: User
+    root: Comment = field(repr=False)
+    creator: User | None  # None when an automation or another app began it
+    created_at: datetime
+    status: str = "pending"
+    activities: tuple[AgentActivity, ...] = ()  # oldest first
+
+    @property
+    def url(self) -> str:
+        return f"{self.root.issue.url}#agent-session-{self.id[:8]}"

@@ -7,9 +7,9 @@ from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
 from debatebot_workers.sandbox.linear import refusals, views
-from debatebot_workers.sandbox.linear.entities import Comment, Issue, Label, State, Team
+from debatebot_workers.sandbox.linear.entities import AgentSession, Comment, Issue, Label, State, Team
+from debatebot_workers.sandbox.linear.sessions import AgentWorkspace
 from debatebot_workers.sandbox.linear.views import E, View
-from debatebot_workers.sandbox.linear.workspace import Workspace
 
 Input = dict[str, Any]
 
@@ -17,7 +17,7 @@ _UUID_V4 = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[
 
 
 class Resolvers:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AgentWorkspace) -> None:
         self._workspace = workspace
 
     def root(self) -> View:
@@ -26,6 +26,8 @@ class Resolvers:
             "user": lambda _, **given: self._user(given["id"]),
             "issue": lambda _, **given: views.of_issue(self._issue(given["id"])),
             "comment": lambda _, **given: views.of_comment(self._comment(given.get("id"))),
+            "agentSession": lambda _, **given: views.of_session(self._session(given["id"])),
+            "agentActivityCreate": lambda _, **given: self._create_activity(given["input"]),
             "issues": self._recent_issues,
             "comments": self._recent_comments,
             "attachmentsForURL": self._attachments,
@@ -49,6 +51,16 @@ class Resolvers:
 
     def _comment(self, id_: str | None) -> Comment:
         return _find("Comment", (comment for issue in self._workspace.issues for comment in issue.comments), id_)
+
+    def _session(self, id_: str) -> AgentSession:
+        return _find("AgentSession", self._workspace.sessions, id_)
+
+    def _create_activity(self, fields: Input) -> View:
+        session = self._session(fields["agentSessionId"])
+        activity = self._workspace.emit(
+            session, fields["content"], self._workspace.caller, fields.get("signal"), _client_id(fields)
+        )
+        return {"success": True, "agentActivity": views.of_activity(activity)}
 
     def _recent_issues(self, info: object, **given: Any) -> View:
         since = _updated_after(given.pop("filter"))

@@ -17,7 +17,7 @@ from debatebot_workers.sandbox.linear.entities import User, new_id
 from debatebot_workers.sandbox.linear.oauth import OAuthApp
 from debatebot_workers.sandbox.linear.payloads import Json
 from debatebot_workers.sandbox.linear.resolvers import Resolvers
-from debatebot_workers.sandbox.linear.workspace import Workspace
+from debatebot_workers.sandbox.linear.sessions import AgentWorkspace
 from debatebot_workers.sandbox.server import HangUp, HttpRequest, HttpResponse, StandIn, json_response
 
 Fault = Literal["rate_limit", "server_error", "lost_reply"]
@@ -31,7 +31,7 @@ def load_schema(path: Path) -> GraphQLSchema:
     return graphql.build_ast_schema(source, assume_valid=True)
 
 
-class LinearStandIn(Workspace, StandIn):
+class LinearStandIn(AgentWorkspace, StandIn):
     """`schema_path` runs the same resolvers on another schema, such as Linear's official one."""
 
     def __init__(self, schema_path: Path | None = None) -> None:
@@ -95,7 +95,7 @@ class LinearStandIn(Workspace, StandIn):
             return _failure(refusals.rate_limited(), 400, {"Retry-After": "1", **reset})
         if fault == "server_error":
             return HttpResponse(502, b"<html>Bad gateway</html>", {"Content-Type": "text/html"})
-        result = graphql.execute_sync(self._schema, document, self._root, variable_values=variables)
+        result = graphql.execute_sync(self._schema, document, self._root, self.caller, variables)
         if fault == "lost_reply":
             raise HangUp
         return json_response(result.formatted, max(map(_status, result.errors or ()), default=200))

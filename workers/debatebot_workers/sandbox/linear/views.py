@@ -5,6 +5,9 @@ from typing import Any, TypeVar
 
 from debatebot_workers.sandbox.linear import refusals
 from debatebot_workers.sandbox.linear.entities import (
+    NO_ONE,
+    AgentActivity,
+    AgentSession,
     Comment,
     Entity,
     HistoryEntry,
@@ -41,7 +44,8 @@ def connection(entities: Sequence[E], view: Callable[[E], View]) -> Callable[...
 
 
 def of_user(user: User) -> View:
-    standing = {"active": user.active, "guest": user.guest, "app": user.app}
+    standing: View = {"active": user.active, "guest": user.guest, "app": user.app}
+    standing["isMe"] = lambda info: info.context is user  # the context is whoever signed in
     return {"id": user.id, "name": user.name, "displayName": user.handle, "email": user.email, **standing}
 
 
@@ -50,7 +54,9 @@ def _account(user: User) -> View | None:
 
 
 def _bot(user: User) -> View | None:
-    return {"id": user.id, "name": user.name, "type": "integration"} if user.integration else None
+    return (
+        {"id": user.id, "name": user.name, "type": "integration"} if user.integration and user is not NO_ONE else None
+    )
 
 
 def of_state(state: State) -> View:
@@ -86,6 +92,36 @@ def of_comment(comment: Comment) -> View:
         "user": _account(comment.author),
         "externalUser": of_user(comment.author) if comment.author.external else None,
         "botActor": _bot(comment.author),
+        "agentSession": lambda _: comment.session and of_session(comment.session),
+    }
+
+
+def _unless_deleted(comment: Comment | None) -> View | None:
+    return of_comment(comment) if comment and comment in comment.issue.comments else None
+
+
+def of_session(session: AgentSession) -> View:
+    return {
+        "id": session.id,
+        "url": session.url,
+        "createdAt": timestamp(session.created_at),
+        "status": session.status,
+        "appUser": of_user(session.app),
+        "creator": session.creator and of_user(session.creator),
+        "issue": lambda _: of_issue(session.root.issue),
+        "comment": _unless_deleted(session.root),
+        "activities": connection(session.activities, of_activity),
+    }
+
+
+def of_activity(activity: AgentActivity) -> View:
+    return {
+        "id": activity.id,
+        "createdAt": timestamp(activity.created_at),
+        "signal": activity.signal,
+        "user": of_user(activity.author),
+        "content": activity.content | {"__typename": f"AgentActivity{activity.type.title()}Content"},
+        "sourceComment": _unless_deleted(activity.comment),
     }
 
 
@@ -100,6 +136,7 @@ def of_issue(issue: Issue) -> View:
         "trashed": issue.trashed or None,
         "creator": _account(issue.creator),
         "parent": lambda _: issue.parent and of_issue(issue.parent),
+        "delegate": issue.delegate and of_user(issue.delegate),
         "project": issue.project,
         "team": of_team(issue.team),
         "state": of_state(issue.workflow_state),
