@@ -36,8 +36,8 @@ def read_text(path: Path) -> str:
         raise DebatebotError(f"Can't read {path}: {error.strerror}.") from error
 
 
-def write_text(path: Path, text: str) -> None:
-    """Replaces the file in one step, so that a crash leaves the old one whole."""
+def write_text(path: Path, text: str, *, private: bool = False) -> None:
+    """Replaces the file in one step, so that a crash leaves the old one whole. Only its owner reads a private one."""
     target = path.resolve()
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".debatebot-") as folder:
@@ -46,7 +46,9 @@ def write_text(path: Path, text: str) -> None:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
-            if target.exists():
+            if private:
+                draft.chmod(0o600)
+            elif target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
     except OSError as error:

@@ -1,19 +1,24 @@
 """Everything the operator sets: the environment, `.env` and the TOML config. Read once, then passed in."""
 
+import difflib
 import io
+import logging
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from dotenv import dotenv_values
-from dotenv.parser import parse_stream
+from dotenv.parser import Binding, parse_stream
 from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from debatebot.config import Config
 from debatebot.core.base import Frozen
 from debatebot.core.toml import BadConfig, parse_toml
 from debatebot.files import read_text
+
+ENV_FILE = Path(".env")
+
+log = logging.getLogger(__name__)
 
 
 def _default_data_dir() -> Path:
@@ -42,8 +47,11 @@ class Environment(Frozen):
     debatebot_data_dir: Path = Field(default_factory=_default_data_dir)
     debatebot_config: Path | None = None
     debatebot_web_token: SecretStr | None = None
+    debatebot_public_url: str | None = None
 
-    @field_validator("anthropic_base_url", "openai_base_url", "linear_api_url", "github_api_url")
+    @field_validator(
+        "anthropic_base_url", "openai_base_url", "linear_api_url", "github_api_url", "debatebot_public_url"
+    )
     @classmethod
     def _is_web_address(cls, url: str | None) -> str | None:
         if url is not None and not (urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname):
@@ -62,31 +70,78 @@ class Settings(Environment):
     config: Config = Config()
 
 
-class _Variables(BaseSettings, Environment):
-    model_config = SettingsConfigDict(env_ignore_empty=True, extra="ignore")
+_NAMES = [name.upper() for name in Environment.model_fields]
 
 
-def load_settings(env_file: Path = Path(".env")) -> Settings:
-    """The environment wins over `.env`. An empty variable counts as unset."""
-    given = _read_env_file(env_file) | EnvSettingsSource(_Variables)()
-    values = {name: value.strip() for name, value in given.items() if name in Environment.model_fields}
+def load_settings(env_file: Path = ENV_FILE) -> Settings:
+    variables = read_variables(env_file)
+    for warning in misspellings(variables):
+        log.warning(warning)
+    return with_config(parse_variables(variables))
+
+
+def read_variables(env_file: Path = ENV_FILE) -> dict[str, str]:
+    """Everyone's, by upper-case name. The environment wins over `.env`. An empty variable counts as unset."""
+    return file_variables(env_file) | _filled(os.environ)
+
+
+def file_variables(env_file: Path) -> dict[str, str]:
+    return _filled({line.key: line.value or "" for line in env_lines(env_file) if line.key})
+
+
+def env_lines(env_file: Path) -> list[Binding]:
+    """Comments too. Nothing is interpolated, since a secret may hold ${...}."""
+    lines = list(parse_stream(io.StringIO(read_text(env_file)))) if env_file.is_file() else []
+    for line in lines:
+        if line.error or (line.key and line.value is None):
+            text = line.original.string
+            blank_lines = text[: len(text) - len(text.lstrip())].count("\n")
+            raise BadConfig(f"{env_file}, line {line.original.line + blank_lines}: expected NAME=value.")
+    return lines
+
+
+def parse_variables(variables: Mapping[str, str]) -> Settings:
+    """With the default config."""
     try:
-        settings = Settings(**{name: value for name, value in values.items() if value})
+        return Settings.model_validate({name.lower(): variables[name] for name in _NAMES if name in variables})
     except ValidationError as error:
         faults = (f"{str(e['loc'][0]).upper()}: {e['msg'].removeprefix('Value error, ')}." for e in error.errors())
         raise BadConfig("\n".join(faults)) from None  # the cause would print the value, which may be secret
+
+
+def with_config(settings: Settings) -> Settings:
     if path := settings.debatebot_config:
-        return settings.model_copy(update={"config": parse_toml(read_text(path), Config, str(path))})
+        text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")  # from a web page; TOML would refuse it, unseen
+        return settings.model_copy(update={"config": parse_toml(text, Config, str(path))})
     return settings
 
 
-def _read_env_file(path: Path) -> dict[str, str]:
-    if not path.is_file():
-        return {}
-    text = read_text(path)
-    for binding in parse_stream(io.StringIO(text)):
-        if binding.error or (binding.key and binding.value is None):
-            blank_lines = len(binding.original.string) - len(binding.original.string.lstrip("\n"))
-            raise BadConfig(f"{path}, line {binding.original.line + blank_lines}: expected NAME=value.")
-    values = dotenv_values(stream=io.StringIO(text), interpolate=False)  # a secret may hold ${...}
-    return {name.lower(): value for name, value in values.items() if value}
+def misspellings(variables: Mapping[str, str]) -> list[str]:
+    """Outside our own prefix, a name beside the right one is taken to be another program's."""
+    meant = {name: _meant(name) for name in sorted(variables) if name not in _NAMES}
+    return [
+        f"{name} is not a setting, so it is ignored. Did you mean {right}?"
+        for name, right in meant.items()
+        if right and (right not in variables or name.startswith("DEBATEBOT"))
+    ]
+
+
+def _meant(name: str) -> str | None:
+    for right in _NAMES:
+        is_longer = name.startswith("DEBATEBOT_") and name.startswith((right, f"DEBATEBOT_{right}"))
+        if is_longer or _is_one_slip_from(name, right):
+            return right
+    return None
+
+
+def _is_one_slip_from(name: str, right: str) -> bool:
+    """A letter added, lost, changed or moved. Two would take GITLAB_TOKEN for GITHUB_TOKEN."""
+    typed, wanted = (it.replace("_", "").replace("-", "") for it in (name, right))
+    if abs(len(typed) - len(wanted)) > 1:
+        return False
+    shared = sum(block.size for block in difflib.SequenceMatcher(a=typed, b=wanted).get_matching_blocks())
+    return shared >= max(len(typed), len(wanted)) - 1
+
+
+def _filled(variables: Mapping[str, str]) -> dict[str, str]:
+    return {name.upper(): value.strip() for name, value in variables.items() if value.strip()}

@@ -1,0 +1,67 @@
+"""Checks the settings for what loading them lets through."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from debatebot.core.policy import Policy
+from debatebot.core.toml import BadConfig
+from debatebot.settings import ENV_FILE, Settings, file_variables, misspellings
+from debatebot.trackers.registry import webhooks
+from debatebot_workers.jobs.policies import operator_voices
+from debatebot_workers.onboarding.doctor.findings import Findings, fail, faults_of, nearest, ok, warn
+from debatebot_workers.protocols.council.seats import EVERY_SEAT
+from debatebot_workers.protocols.moderated.casting import REVIEWERS
+from debatebot_workers.protocols.panel.voices import PANEL, seat
+from debatebot_workers.protocols.perspectives.voices import NAMES
+from debatebot_workers.protocols.registry import PROTOCOLS, check_options
+
+_HELPERS = ("framer", "matcher", "merger", "moderator", "promises", "scout", "synthesizer", "verifier")
+VOICES = frozenset({*_HELPERS, *REVIEWERS, *NAMES, *(it.key for it in PANEL), *(it.key for it in EVERY_SEAT)})
+
+
+def check_variables(variables: Mapping[str, str], settings: Settings) -> Findings:
+    yield from map(warn, misspellings(variables))
+    for name, value in file_variables(ENV_FILE).items():
+        if name.lower() in Settings.model_fields and variables[name] != value:
+            yield warn(
+                f"{name} in {ENV_FILE} is overridden by your shell's.", f"Run `unset {name}`, unless you mean it."
+            )
+    if ENV_FILE.is_file() and ENV_FILE.stat().st_mode & 0o077:
+        yield warn(f"Other users can read {ENV_FILE}.", f"Run `chmod 600 {ENV_FILE}`.")
+    try:
+        webhooks(settings)
+        yield ok("Each tracker has its sign-in and its webhook secret.")
+    except BadConfig as error:
+        yield fail(str(error), "`debatebot init` sets these up.")
+
+
+def check_config(settings: Settings) -> Findings:
+    name = settings.debatebot_config.name if settings.debatebot_config else "The default config"
+    found = [
+        *check_policy(settings.config.policy, name),
+        *faults_of(lambda: seat(operator_voices(settings)), f"{name}: policy.voices"),
+        *_check_model_voices(settings, name),
+    ]
+    yield from found or [ok(f"{name} is valid.")]
+
+
+def check_policy(policy: Policy, name: str) -> Findings:
+    """Yields only what is wrong."""
+    places = {f"policy.options.{it}": it for it in policy.options} | {"policy.protocol": policy.protocol}
+    for place, protocol in places.items():
+        if protocol not in PROTOCOLS:
+            near = nearest(protocol, PROTOCOLS)
+            hint = f"Did you mean {near}?" if near else f"Choose from: {', '.join(PROTOCOLS)}."
+            yield fail(f"{name}: {place}: there is no protocol called {protocol}. {hint}")
+    for protocol in policy.options.keys() & PROTOCOLS.keys():
+        yield from faults_of(partial(check_options, protocol, policy.options[protocol]), name)
+
+
+def _check_model_voices(settings: Settings, name: str) -> Findings:
+    known = VOICES | settings.config.policy.voices.keys()
+    for voice in sorted(settings.config.models.voices.keys() - known):
+        text = f"{name}: models.voices.{voice} names no voice."
+        if near := nearest(voice, known):
+            yield fail(f"{text} Did you mean {near}?")
+        else:
+            yield warn(text, f"Unless a repository's policy adds it, choose from: {', '.join(sorted(known))}.")
