@@ -1,23 +1,29 @@
 """Verify the raw bytes, store a job, and only then answer 200."""
 
 import logging
+import time
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, BackgroundTasks, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+from redis import RedisError
 from starlette.requests import ClientDisconnect
 
+from debatebot.deliveries import DeliveryNotes
 from debatebot.queue import Queues
 from debatebot.settings import Settings
 from debatebot.store import Store
 from debatebot.trackers.base import BadPayload, BadSignature, Event, Ignored
 from debatebot.trackers.registry import webhooks
+from debatebot.web.metrics import Metrics
 
 log = logging.getLogger(__name__)
 
 
-def webhook_routes(settings: Settings, store: Store, queues: Queues) -> APIRouter:
+def webhook_routes(settings: Settings, store: Store, queues: Queues, metrics: Metrics) -> APIRouter:
     router = APIRouter()
     readers = webhooks(settings)
+    notes = DeliveryNotes(store.redis)
 
     def enqueue(event: Event) -> Ignored | None:
         if not event.unprompted and not store.knows(event.subject):
@@ -25,30 +31,46 @@ def webhook_routes(settings: Settings, store: Store, queues: Queues) -> APIRoute
         queues.reconcile(event)
         return None
 
-    @router.post("/webhooks/{tracker}")
-    async def receive(tracker: str, request: Request) -> dict[str, str]:
-        if tracker not in readers:
-            raise HTTPException(404, f"This tracker is not set up here. These are: {', '.join(readers)}.")
-        body = await _read_body(request, settings.config.limits.webhook_bytes)
+    async def take(tracker: str, request: Request) -> dict[str, str]:
+        body = await read_body(request, settings.config.limits.webhook_bytes, " (limits.webhook_bytes)")
         try:
             event = readers[tracker](body, request.headers)
         except (BadSignature, BadPayload) as error:
             log.warning("Refused a %s delivery: %s", tracker, error)
             raise HTTPException(401 if isinstance(error, BadSignature) else 400, str(error)) from error
-        ignored = event if isinstance(event, Ignored) else await run_in_threadpool(enqueue, event)
+        try:
+            ignored = event if isinstance(event, Ignored) else await run_in_threadpool(enqueue, event)
+        except RedisError as error:
+            about = {"subject": event.subject.key} if isinstance(event, Event) else None
+            log.error("Couldn't store a %s delivery: %s", tracker, error, extra=about)
+            raise HTTPException(503, "Redis is unavailable, so nothing was stored. Send it again.") from error
         return {"status": "ignored", "reason": ignored.reason} if ignored else {"status": "queued"}
+
+    @router.post("/webhooks/{tracker}")
+    async def receive(tracker: str, request: Request, afterwards: BackgroundTasks) -> JSONResponse:
+        if tracker not in readers:
+            raise HTTPException(404, f"This tracker is not set up here. These are: {', '.join(readers)}.")
+        began = time.perf_counter()
+        try:
+            status, answer = 200, await take(tracker, request)
+        except HTTPException as refusal:
+            status, answer = refusal.status_code, {"detail": refusal.detail}
+        metrics.delivered(tracker, status, time.perf_counter() - began, answer.get("reason"))
+        if status in (200, 401) and notes.is_due(tracker, accepted=status == 200):
+            afterwards.add_task(notes.write, tracker, accepted=status == 200)
+        return JSONResponse(answer, status)
 
     return router
 
 
-async def _read_body(request: Request, limit: int) -> bytes:
+async def read_body(request: Request, limit: int, setting: str = "") -> bytes:
     """Counts as it reads, since a sender need not declare a length."""
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
             if len(body) > limit:
-                raise HTTPException(413, f"The body is over the limit of {limit:,} bytes (limits.webhook_bytes).")
+                raise HTTPException(413, f"The body is over the limit of {limit:,} bytes{setting}.")
     except ClientDisconnect as error:
         raise HTTPException(400, "The body ended early.") from error
     return bytes(body)

@@ -1,0 +1,49 @@
+"""Whether the service can do its work, as far as Redis shows it."""
+
+from datetime import UTC, datetime, timedelta
+
+from redis import Redis, RedisError, ResponseError
+from rq import Queue
+from rq.utils import utcparse
+from rq.worker_registration import get_keys
+
+from debatebot.queue import DEBATES, RECONCILE
+
+QUEUES = (DEBATES, RECONCILE)
+_SILENCE = timedelta(seconds=30)  # a worker beats every five seconds, and RQ lists a killed one for over a minute
+
+
+def live_workers(redis: Redis, queue: str) -> list[str]:
+    """The host name of each worker that is heard from."""
+    with redis.pipeline(transaction=False) as together:
+        for key in get_keys(Queue(queue, connection=redis)):
+            together.hmget(key, ["hostname", "last_heartbeat"])
+        workers = together.execute()
+    since = datetime.now(UTC) - _SILENCE
+    return [(host or b"").decode() for host, beat in workers if beat and _time(beat) > since]
+
+
+def missing(redis: Redis) -> list[str]:
+    """Empty when a delivery would be stored and worked on. It names no address, as anyone may ask."""
+    faults = []
+    try:
+        try:
+            redis.set("debatebot:writable", 1, ex=60)
+        except ResponseError:
+            faults.append("Redis refuses writes. It may be full, out of disk, or a replica.")
+        faults += [f"No live worker on the {queue} queue." for queue in QUEUES if not live_workers(redis, queue)]
+    except RedisError:
+        return ["Redis can't be reached."]
+    return faults
+
+
+def oldest_wait(queue: Queue) -> timedelta:
+    """How long the job at the front has been queued."""
+    for job_id in queue.get_job_ids(0, 1):
+        if isinstance(since := queue.connection.hget(queue.job_class.key_for(job_id), "enqueued_at"), bytes) and since:
+            return max(datetime.now(UTC) - _time(since), timedelta())
+    return timedelta()
+
+
+def _time(stored: bytes) -> datetime:
+    return utcparse(stored.decode()).replace(tzinfo=UTC)
