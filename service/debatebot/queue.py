@@ -1,5 +1,6 @@
 """The two RQ queues: one for work that calls a model, and one for replies, so that they never wait behind it."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from redis import Redis
@@ -17,24 +18,57 @@ RECONCILE = "reconcile"
 # By name, so that the receiver never imports the workers.
 _ENTRY = "debatebot_workers.jobs.entry"
 _KEEP_FAILURES = 7 * 86_400
+_HINT_SECONDS = 300  # should a hint's job be lost, this is how long it can stand in for others
+_SWEPT = "debatebot:swept"
 
 
 class Queues:
     def __init__(self, redis: Redis) -> None:
+        self._redis = redis
         self.debates = Queue(DEBATES, connection=redis, serializer=JSONSerializer)
         self.reconciles = Queue(RECONCILE, connection=redis, serializer=JSONSerializer)
 
     def reconcile(self, event: Event) -> None:
-        """Returns once Redis has the job."""
-        self.reconciles.enqueue_call(
-            f"{_ENTRY}.reconcile",
-            args=(event.model_dump(mode="json", exclude_defaults=True),),
-            description=f"reconcile {event.subject.key}",
-            timeout=300,
-            retry=Retry(max=10, interval=[0, 2, 10, 30, 60, 300, 900, 1800, 3600]),
-            result_ttl=0,
-            failure_ttl=_KEEP_FAILURES,
-        )
+        """Returns once Redis has the job. A bare hint joins one that is waiting, and a person's reply goes first."""
+        is_hint = _is_bare_hint(event)
+        if is_hint and self._redis.exists(_hint_key(event.subject)):
+            return
+        with self._redis.pipeline() as together:
+            self.reconciles.enqueue_call(
+                f"{_ENTRY}.reconcile",
+                args=(event.model_dump(mode="json", exclude_defaults=True),),
+                description=f"reconcile {event.subject.key}",
+                at_front=not (is_hint or event.request_label or event.left_state),  # labels and moves keep their order
+                timeout=300,
+                retry=Retry(max=10, interval=[0, 2, 10, 30, 60, 300, 900, 1800, 3600]),
+                result_ttl=0,
+                failure_ttl=_KEEP_FAILURES,
+                pipeline=together,
+            )
+            if is_hint:
+                together.set(_hint_key(event.subject), 1, ex=_HINT_SECONDS)
+            together.execute()
+
+    def begin(self, event: Event) -> None:
+        """Call before reading the subject: a hint that comes later may be about something that this read misses."""
+        if _is_bare_hint(event):
+            self._redis.delete(_hint_key(event.subject))
+
+    def sweep(self, every: timedelta, now: bool = False) -> None:
+        """Queues a sweep if one is due. However many machines ask, one is queued or running at a time."""
+        if not self._redis.set(_SWEPT, 1, ex=every, nx=not now):
+            return
+        with suppress(DuplicateJobError):
+            self.reconciles.enqueue_call(
+                f"{_ENTRY}.sweep",
+                description="sweep",
+                job_id="sweep",
+                unique=True,
+                timeout=600,
+                retry=Retry(max=2, interval=10),
+                result_ttl=0,
+                failure_ttl=1,  # a failed job would keep the ID from the next
+            )
 
     def promises(self, ref: SubjectRef, key: str, delay_seconds: int) -> None:
         self.debates.enqueue_in(
@@ -59,14 +93,24 @@ class Queues:
                 job_id=job_id,
                 unique=True,
                 timeout=seconds + 120,  # the job keeps its own time, and says so; this is the backstop
-                retry=Retry(max=6, interval=[0, 0, 5, 30, 120]),
+                retry=Retry(max=6, interval=[0, 0, 5, 30, 120], enqueue_at_front=True),
                 result_ttl=0,
                 failure_ttl=_KEEP_FAILURES,
             )
         except DuplicateJobError:
             try:
-                status = Job(job_id, connection=self.debates.connection).get_status()
+                status = Job(job_id, connection=self._redis).get_status()
             except InvalidJobOperation:  # it finished just now
                 return True
             return status not in (JobStatus.FAILED, JobStatus.STOPPED, JobStatus.CANCELED)
         return True
+
+
+def _is_bare_hint(event: Event) -> bool:
+    """It says no more than "look again", as do our own progress reports and the echoes of an app's label changes."""
+    by_a_person = event.actor is not None and not event.actor.is_bot
+    return not (by_a_person or event.request_label or event.edited_comment or event.left_state or event.merges)
+
+
+def _hint_key(ref: SubjectRef) -> str:
+    return f"debatebot:hint:{ref.key}"

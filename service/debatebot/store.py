@@ -8,8 +8,10 @@ from datetime import timedelta
 from typing import cast
 
 from redis import Redis, RedisError
+from redis.backoff import ConstantBackoff
 from redis.exceptions import LockError
 from redis.lock import Lock
+from redis.retry import Retry
 
 from debatebot.core.base import DebatebotError
 from debatebot.core.case import Case, parse_stored
@@ -29,8 +31,12 @@ class Busy(Exception):
     """Another worker holds the lease, or took it over. Try again."""
 
 
-def connect(url: str) -> Redis:
+def connect(url: str, *, patient: bool = False) -> Redis:
+    """A patient client waits for a Redis that is down, as a worker must: it may hold an answer that was paid for."""
     try:
+        if patient:
+            for_ever = Retry(ConstantBackoff(0.5), retries=-1)
+            return Redis.from_url(url, socket_connect_timeout=2, socket_timeout=15, retry=for_ever)
         # Short enough for the receiver to answer 503 before a tracker gives up on it.
         return Redis.from_url(url, socket_connect_timeout=2, socket_timeout=3)
     except ValueError as error:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-from rq import Retry
+from rq import Retry, get_current_job
 
 from debatebot.core.subject import SubjectRef
-from debatebot.trackers.base import Event, TrackerUnavailable
+from debatebot.trackers.base import Event, TrackerError, TrackerUnavailable
+from debatebot_workers.jobs import sweep as sweeping
 from debatebot_workers.jobs.debate import run_debate
 from debatebot_workers.jobs.promise_check import check_promises
 from debatebot_workers.jobs.reconcile import reconcile_subject
@@ -18,7 +19,9 @@ services: ContextVar[Services] = ContextVar("services")
 
 
 def reconcile(event: dict[str, Any]) -> Retry | None:
-    return _heeding_limits(lambda: reconcile_subject(Event.model_validate(event), services.get()))
+    hint = Event.model_validate(event)
+    services.get().queues.begin(hint)
+    return _heeding_limits(lambda: reconcile_subject(hint, services.get()))
 
 
 def debate(subject: dict[str, Any], debate_id: str) -> Retry | None:
@@ -29,12 +32,20 @@ def promises(subject: dict[str, Any], key: str) -> Retry | None:
     return _heeding_limits(lambda: check_promises(SubjectRef.model_validate(subject), key, services.get()))
 
 
+def sweep() -> None:
+    sweeping.sweep(services.get())
+
+
 def _heeding_limits(work: Callable[[], None]) -> Retry | None:
-    """A tracker that says how long to wait is believed. Other faults use the job's own retry schedule."""
+    """A tracker is believed when it says how long to wait, or says no. Other faults use the job's retry schedule."""
     try:
         work()
     except TrackerUnavailable as error:
         if error.retry_after is None:
             raise
         return Retry(max=48, interval=int(error.retry_after) + 1)
+    except TrackerError:
+        if job := get_current_job():
+            job.retries_left = 0
+        raise
     return None

@@ -1,7 +1,8 @@
 """What a job works with."""
 
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from typing import Self
 
 from debatebot.queue import Queues
@@ -17,12 +18,17 @@ class Services:
     store: Store
     queues: Queues
     relations: Relations
+    _idle_clients: list[Clients] = field(default_factory=list, init=False)
 
     @classmethod
-    def on(cls, redis_url: str, settings: Settings) -> Self:
-        redis = connect(redis_url)
+    def on(cls, redis_url: str, settings: Settings, *, patient: bool = False) -> Self:
+        redis = connect(redis_url, patient=patient)
         return cls(settings, Store(redis), Queues(redis), Relations(redis))
 
-    def clients(self) -> closing[Clients]:
-        """For one job, in a `with` block."""
-        return closing(Clients(self.settings, self.store))
+    @contextmanager
+    def clients(self) -> Iterator[Clients]:
+        """For one job. The next gets the same tokens, unless this one failed: a token may have been the cause."""
+        clients = self._idle_clients.pop() if self._idle_clients else Clients(self.settings, self.store)
+        with closing(clients):
+            yield clients
+        self._idle_clients.append(clients)

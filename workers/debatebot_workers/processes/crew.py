@@ -1,15 +1,17 @@
 """Which workers to run."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
-from debatebot.queue import DEBATES, RECONCILE
 from debatebot.settings import Settings
 from debatebot.trackers.registry import Clients, webhooks
 from debatebot_workers.jobs.policies import operator_voices
-from debatebot_workers.models import check_models, preload
+from debatebot_workers.models import check_models
+from debatebot_workers.processes.keeper import keep
 from debatebot_workers.processes.supervisor import Task
-from debatebot_workers.processes.worker import work
+from debatebot_workers.processes.warming import warm
+from debatebot_workers.processes.worker import DebateWorker, ReplyWorker, work
 from debatebot_workers.protocols.registry import find_protocol
 
 
@@ -21,9 +23,14 @@ def prepare(settings: Settings) -> None:
     operator_voices(settings)
     find_protocol(settings.config.policy.protocol)
     check_models(settings)
-    preload(settings)
+    warm(settings)
 
 
-def workers(debaters: int, redis_url: str, settings: Settings) -> list[Task]:
-    queues = [DEBATES] * debaters + [RECONCILE] * max(2, debaters // 4)
-    return [partial(work, queue, redis_url, settings) for queue in queues]
+def shifts(debaters: int, redis_url: str, settings: Settings, receivers: Sequence[Task] = ()) -> list[Sequence[Task]]:
+    """In the order in which they stop: while the last debates finish, webhooks are taken and replies answered."""
+    return [
+        [partial(work, DebateWorker, redis_url, settings)] * debaters,
+        receivers,
+        [partial(keep, redis_url, settings)],
+        [partial(work, ReplyWorker, redis_url, settings)] * max(2, debaters // 4),
+    ]

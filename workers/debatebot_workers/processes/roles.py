@@ -16,7 +16,7 @@ from debatebot.settings import Settings, load_settings
 from debatebot.store import connect
 from debatebot.trackers.registry import webhooks
 from debatebot_workers.processes.local_redis import LocalRedis
-from debatebot_workers.processes.supervisor import Supervisor
+from debatebot_workers.processes.supervisor import Supervisor, Task
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,11 @@ def run_everything(host: str, port: int, debaters: int) -> None:
     with receiver.listen(host, port) as listener, _redis(settings, must_answer=True) as (url, revive):
         _announce(listener, settings)
         receive = partial(receiver.receive, listener, url, settings)
-        Supervisor([receive, *crew.workers(debaters, url, settings)]).run_until_stopped(revive)
+        groups = [
+            [task if task is receive else partial(_without, listener, task) for task in group]
+            for group in crew.shifts(debaters, url, settings, [receive])
+        ]
+        Supervisor(groups, revive).run_until_stopped()
 
 
 def run_receiver(host: str, port: int) -> None:
@@ -49,7 +53,13 @@ def run_workers(debaters: int) -> None:
     crew.prepare(settings)
     with _redis(settings, must_answer=True) as (url, revive):
         log.info("Working on up to %d debates at once.", debaters)
-        Supervisor(crew.workers(debaters, url, settings)).run_until_stopped(revive)
+        Supervisor(crew.shifts(debaters, url, settings), revive).run_until_stopped()
+
+
+def _without(listener: socket.socket, task: Task) -> None:
+    """A worker that outlives a killed supervisor must not keep the port from the next one."""
+    listener.close()
+    task()
 
 
 def _start() -> Settings:

@@ -7,9 +7,11 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
+
+from debatebot.core.base import DebatebotError
 
 log = logging.getLogger(__name__)
 
@@ -18,49 +20,54 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Supervisor:
-    def __init__(self, tasks: Sequence[Task]) -> None:
-        self._tasks = tasks
-        self._processes: list[BaseProcess] = []
+    """Runs groups of tasks, a process for each. A group is asked to stop once the one before it has."""
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        gc.freeze()  # what is imported by now stays shared between the forks
-        self._processes = [_fork(task) for task in self._tasks]
-        try:
-            yield
-        finally:
-            self._signal_all()
-            for process in self._processes:
-                process.join()
+    def __init__(self, groups: Sequence[Sequence[Task]], each_second: Callable[[], None] | None = None) -> None:
+        self._groups = groups
+        self._each_second = each_second
+        self._processes: list[list[BaseProcess]] = []
+        self._signals = 0
 
-    def run_until_stopped(self, each_second: Callable[[], None] | None = None) -> None:
+    def run_until_stopped(self) -> None:
         """The first signal lets running jobs finish. A second ends them; they resume at the next start."""
-        signals: list[int] = []
-
-        def stop(number: int, _: object) -> None:
-            signals.append(number)
-            if signals[1:]:
-                self._signal_all()
-
         for number in _STOP_SIGNALS:
-            signal.signal(number, stop)
-        with self.running():
-            while not signals:
-                time.sleep(1)
-                if each_second and not signals:
-                    each_second()
-                self._replace_the_dead()
-            log.info("Stopping once the running jobs have finished. Signal again to stop now.")
+            signal.signal(number, self._count_signal)
+        gc.freeze()  # what is imported by now stays shared between the forks
+        self._processes = [[_fork(task) for task in group] for group in self._groups]
+        while not self._signals:
+            time.sleep(1)
+            if not self._signals:
+                self._look_after(first_group=0)
+        log.info("Stopping once the running jobs have finished. Signal again to stop now.")
+        for group in range(len(self._groups)):
+            self._drain(group)
 
-    def _replace_the_dead(self) -> None:
-        for n, process in enumerate(self._processes):
-            if not process.is_alive():
-                log.warning("Process %s ended with code %s. Starting another.", process.pid, process.exitcode)
-                self._processes[n] = _fork(self._tasks[n])
+    def _count_signal(self, *_: object) -> None:
+        self._signals += 1
 
-    def _signal_all(self) -> None:
-        for process in self._processes:
+    def _drain(self, group: int) -> None:
+        for process in self._processes[group]:
             process.terminate()
+        while alive := [process for process in self._processes[group] if process.is_alive()]:
+            if wait([process.sentinel for process in alive], timeout=1):
+                time.sleep(0.01)  # it has closed its files, and is about to end
+            elif self._signals > 1:
+                for process in alive:
+                    process.terminate()
+            else:
+                self._look_after(first_group=group + 1)
+
+    def _look_after(self, first_group: int) -> None:
+        if self._each_second:
+            try:
+                self._each_second()
+            except DebatebotError as error:  # such as a full disk, which may have room again in a second
+                log.error("%s", error)
+        for tasks, processes in zip(self._groups[first_group:], self._processes[first_group:], strict=True):
+            for n, process in enumerate(processes):
+                if not process.is_alive():
+                    log.warning("Process %s ended with code %s. Starting another.", process.pid, process.exitcode)
+                    processes[n] = _fork(tasks[n])
 
 
 def _fork(task: Task) -> BaseProcess:

@@ -1,11 +1,12 @@
-"""A real `debatebot up` in a folder of its own, cut off from this machine's settings."""
+"""A real `debatebot up`, or `serve` and `work`, in a folder of its own, cut off from this machine's settings."""
 
 import os
 import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -19,12 +20,22 @@ from debatebot_workers.sandbox.delivery import Delivery
 
 
 class Deployment:
-    """It has its own Redis unless `variables` names one: the workers of a demo must never take a team's real jobs."""
+    """It has its own Redis unless `variables` names one: the workers of a demo must never take a team's real jobs.
+
+    To run the halves apart, give `commands` such as `["serve --port 0", "work"]`, and a REDIS_URL for them to share.
+    """
 
     url: str
 
-    def __init__(self, folder: Path, variables: Mapping[str, str], config: str = "", workers: int = 1) -> None:
-        self._folder, self._workers = folder, workers
+    def __init__(
+        self,
+        folder: Path,
+        variables: Mapping[str, str],
+        config: str = "",
+        commands: Sequence[str] = ("up --port 0 --workers 1",),
+    ) -> None:
+        self._folder, self._commands = folder, commands
+        self.processes: list[subprocess.Popen[bytes]] = []  # those that should be running
         self._log = folder / "debatebot.log"
         (folder / "config.toml").write_text(config, encoding="utf-8")
         inherited = {name: value for name, value in os.environ.items() if name.lower() not in Environment.model_fields}
@@ -35,28 +46,43 @@ class Deployment:
         self._http = httpx2.Client(trust_env=False, timeout=30)
 
     def __enter__(self) -> Self:
-        command = [sys.executable, "-m", "debatebot_workers", "up", "--port", "0", "--workers", str(self._workers)]
-        with self._log.open("wb") as log:
-            self.process = subprocess.Popen(
-                command, cwd=self._folder, env=self._environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
+        self._log.write_bytes(b"")
         try:
-            self.wait_until(lambda: "Listening at" in self.log, seconds=120)
+            for command in self._commands:
+                self.start(command)
         except BaseException:
             self.__exit__()
             raise
-        self.url = re.findall(r"Listening at (http://[^/]+)", self.log)[0]
         return self
 
     def __exit__(self, *_: object) -> None:
         self._http.close()
         self.redis.close()
-        while self.process.poll() is None:  # the first signal drains, and a later one ends what is still running
-            self.process.terminate()
-            try:
-                self.process.wait(3)
-            except subprocess.TimeoutExpired:
-                continue
+        # The first signal drains, and a later one ends what is still running.
+        while running := [process for process in self.processes if process.poll() is None]:
+            for process in running:
+                process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                running[-1].wait(3)
+
+    def start(self, command: str) -> subprocess.Popen[bytes]:
+        """Runs `debatebot COMMAND`, and waits until it says that it has started."""
+        earlier = len(self.log)
+        with self._log.open("ab") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-m", "debatebot_workers", *command.split()],
+                cwd=self._folder,
+                env=self._environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        self.processes.append(process)
+        greeting = "Working on up to" if command.startswith("work") else "Listening at"
+        self.wait_until(lambda: greeting in self.log[earlier:], seconds=300)
+        if addresses := re.findall(r"Listening at (http://[^/]+)", self.log):
+            self.url = addresses[-1]
+        return process
 
     @property
     def log(self) -> str:
@@ -79,7 +105,7 @@ class Deployment:
     def wait_until(self, condition: Callable[[], bool], seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while not condition():
-            if self.process.poll() is not None:
+            if any(process.poll() is not None for process in self.processes):
                 raise DebatebotError(f"The service stopped. {self.log[-2000:].strip()}")
             if time.monotonic() > deadline:
                 raise DebatebotError(f"The service was still busy after {seconds:.0f} s. {self.log[-2000:].strip()}")

@@ -1,0 +1,66 @@
+"""The process that looks after the queues. It runs no job, so it is never too busy to."""
+
+import logging
+import signal
+import time
+from datetime import timedelta
+
+from redis import RedisError
+from rq.worker_registration import clean_worker_registry
+
+from debatebot.core.subject import SubjectRef
+from debatebot.queue import Queues
+from debatebot.settings import Settings
+from debatebot.store import connect
+from debatebot.trackers.base import Event
+from debatebot_workers.processes.recovery import Recovery
+
+log = logging.getLogger(__name__)
+
+_LAST_CALL_SECONDS = 10
+
+
+class Keeper:
+    def __init__(self, queues: Queues, sweep_every: timedelta) -> None:
+        self._queues, self._sweep_every = queues, sweep_every
+        self._recoveries = [Recovery(queues.debates), Recovery(queues.reconciles)]
+        self._has_swept = False
+        self._failed: set[str] = set()
+
+    def look(self) -> None:
+        for recovery in self._recoveries:
+            recovery.look()
+        self._report_failures()
+        self._queues.sweep(self._sweep_every, now=not self._has_swept)
+        self._has_swept = True
+        for queue in (self._queues.debates, self._queues.reconciles):
+            queue.failed_job_registry.cleanup()
+            clean_worker_registry(queue)
+
+    def _report_failures(self) -> None:
+        """A debate whose job has given up is shown as failed by the next look at its subject, so ask for one."""
+        debates = self._queues.debates
+        failed = set(debates.failed_job_registry.get_job_ids(cleanup=False))
+        for job in filter(None, map(debates.fetch_job, failed - self._failed)):
+            self._queues.reconcile(Event(subject=SubjectRef.model_validate(job.args[0])))
+        self._failed = failed
+
+
+def keep(redis_url: str, settings: Settings) -> None:
+    queues = Queues(connect(redis_url))
+    keeper = Keeper(queues, timedelta(minutes=settings.config.limits.sweep_minutes))
+    deadlines: list[float] = []
+    signal.signal(signal.SIGTERM, lambda *_: deadlines.append(time.monotonic() + _LAST_CALL_SECONDS))
+    was_down = False
+    while True:
+        try:
+            keeper.look()
+            was_down, is_quiet = False, queues.reconciles.is_empty()
+        except RedisError as error:
+            if not was_down:
+                log.warning("Redis isn't answering, so the jobs wait for it: %s", error)
+            was_down = is_quiet = True
+        # The reply workers stop after us. Until then they publish what the last debates found.
+        if deadlines and (is_quiet or deadlines[1:] or time.monotonic() > deadlines[0]):
+            return
+        time.sleep(1)
