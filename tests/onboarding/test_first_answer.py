@@ -28,6 +28,9 @@ class Person:
 
     def answers(self, question, text):
         self.sees(question + r"[^\n]*: ")
+        self.types(text)
+
+    def types(self, text):
         os.write(self._terminal, f"{text}\n".encode())
 
 
@@ -49,6 +52,16 @@ def at_a_terminal(*arguments):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
+
+
+def test_without_a_browser_the_address_is_pasted_back(terminal, hub, saved):
+    terminal.export(BROWSER="true")
+    with at_a_terminal("init", "--url", "https://bot.example.com", "--org", "acme", "--github", "app") as person:
+        person.answers("May it open pull requests", "y")
+        person.sees("paste its address")
+        person.types(hub.press_create(Path("github-app.html").read_text()))
+        person.sees("Done")
+    assert (saved()["GITHUB_APP_ID"], hub.app_permissions["contents"]) == (hub.app_id, "write")
 
 
 def test_from_an_empty_folder_to_the_first_answer(terminal, workspace, hub, saved):

@@ -150,6 +150,11 @@ def test_the_apps_key_reads_back_and_a_second_run_only_moves_its_webhook(termina
     assert not Path("github-app.html").exists()
 
 
+def test_more_permission_for_an_existing_app_is_left_to_its_owner(terminal, app):
+    result = terminal.run("init", "--adr-pull-requests")
+    assert (result.code, "set Contents to Read and write" in result.out) == (1, True)
+
+
 def test_an_app_that_replaces_a_token_keeps_the_secret_and_may_propose_if_asked(terminal, hub, saved):
     terminal.export(GITHUB_WEBHOOK_SECRET="the-old-secret")
     terminal.run("init", "--url", URL, "--github", "app", "--adr-pull-requests")

@@ -37,6 +37,8 @@ def set_up_app(interview: Interview) -> None:
         except Missing:
             raise DebatebotError("The App's webhook is off. In its settings, under Webhook, tick Active.") from None
         interview.say("ok", f"Its webhook goes to {url}")
+        if interview.flags.adr_pull_requests and registration.permissions.get("contents") != "write":
+            interview.to_do("In the App's settings, under Permissions & events, set Contents to Read and write.")
         if not app.installations():
             interview.say("NEXT", f"Install it on your repositories: {registration.install_url}")
 
@@ -102,7 +104,8 @@ def _create_app(interview: Interview) -> None:
 
 def _code_from_browser(interview: Interview) -> str:
     with AppPage() as page:
-        if interview.interactive or interview.flags.org or not pending_state():
+        is_redefined = interview.flags.org or interview.flags.adr_pull_requests is not None
+        if interview.interactive or is_redefined or not pending_state():
             _write_page(interview, page)
         if interview.interactive:
             interview.say("", f"Open {page.link}")

@@ -70,9 +70,7 @@ def _ask_for_webhook(interview: Interview) -> None:
     """Linear's form makes its own secret, so that has to be brought to us."""
     steps = by_hand.linear_webhook(interview.settings)
     if _SECRET in interview.variables:
-        if interview.former_url == interview.settings.debatebot_public_url:
-            return interview.say("ok", f"{_SECRET} is set. Only an admin can see its webhook.")
-        return interview.say("note", f"Only an admin can see the webhook. Check that it is like this.\n{steps}")
+        return interview.say("note", f"This sign-in can't see the webhook. {_SECRET} must be this one's. {steps}")
     interview.say("", f"This sign-in may not make webhooks. {steps}")
     if secret := interview.ask("Its signing secret (hidden; Enter to do this later)", "", hidden=True):
         interview.save(LINEAR_WEBHOOK_SECRET=secret)
