@@ -9,7 +9,7 @@ from debatebot_workers.engine.model import ModelError
 from debatebot_workers.protocols.brief import DebateFailed, Earlier
 from debatebot_workers.protocols.moderated import run
 from debatebot_workers.protocols.numbering import Numbered
-from tests.support.briefs import brief
+from tests.support.briefs import SUBJECT, FilesInMemory, brief
 from tests.support.moderated import NOTES, PASSAGE, Script, note, response
 from tests.support.panel import section
 
@@ -125,6 +125,14 @@ def test_a_passage_that_is_not_in_the_text_is_marked_for_reviewers_and_readers()
     assert [item.verified for item in outcome.rows[0].evidence] == [False]
     assert "NOT found in the draft" in script.asked("response")[0][1].prompt
     assert "“Never written.” (unverified)" in section(outcome, "The Reviews")
+
+
+@pytest.mark.parametrize(("kind", "place"), [("pull_request", "notes.md:1"), ("issue", "the text")])
+def test_a_passage_is_looked_up_in_a_file_only_for_a_pull_request(kind, place):
+    script = Script({by: [own | {"path": "notes.md"}] for by, [own] in NOTES.items()})
+    subject = SUBJECT.model_copy(update={"kind": kind})
+    [passage] = script.run(subject=subject, codebase=FilesInMemory({"notes.md": PASSAGE})).rows[0].evidence
+    assert (passage.place, passage.verified) == (place, True)
 
 
 def test_a_draft_that_nobody_would_change_costs_only_the_reviews():

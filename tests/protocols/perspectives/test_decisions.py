@@ -98,7 +98,7 @@ def test_a_failed_synthesis_holds_the_gate_and_shows_each_first_point():
 
 @pytest.mark.parametrize("thin", [points("dreamer", 2), points("dreamer", 2) * 2])
 def test_a_voice_with_under_three_points_is_flagged_and_weighs_less(thin):
-    script = Script(says={"dreamer": thin})
+    script = Script(says={"dreamer": thin}, grounds=["RealistVoice point 1"])
     assert script.run().notes == ("The Dreamer is under-developed, with 2 points, and weighs less.",)
     assert "give them less weight: Dreamer." in script.requests("synthesizer")[0].prompt
 
@@ -132,6 +132,19 @@ def test_a_point_that_does_not_exist_is_asked_about_once_and_then_marked():
 @pytest.mark.parametrize("grounds", [[], ["DreamerVoice point 7"], ["one perspective"]])
 def test_proceed_without_a_real_point_behind_it_does_not_open_the_gate(grounds):
     assert result(Script("Proceed", grounds=grounds).run()) == UNDECIDED
+
+
+@pytest.mark.parametrize("ground", ["DreamerVoice point 1", "SilencerVoice point 4"])
+def test_proceed_on_an_underdeveloped_voice_or_a_repeated_point_alone_does_not_open_the_gate(ground):
+    says = {"dreamer": points("dreamer", 2), "silencer": points("silencer") + points("realist", 1)}
+    assert result(Script(says=says, grounds=[ground]).run()) == UNDECIDED
+    assert Script(says=says, grounds=[ground, "RealistVoice point 2"]).run().verdict == "Proceed"
+
+
+def test_a_made_up_path_and_an_argument_that_only_restates_the_claim_are_not_shown():
+    outcome = Script(says={"dreamer": [point("It pays.", "It pays.", "Made up", "https://example.com/x")]}).run()
+    assert "example.com" not in outcome.model_dump_json()
+    assert section(outcome, "Transcript").count("It pays.") == 1
 
 
 @pytest.mark.parametrize(("field", "title"), [("disagreements", "Genuine"), ("false_consensus", "False")])

@@ -83,7 +83,8 @@ def _fault(answer: ModeratedReview) -> str | None:
 
 
 def _note(noted: Noted, reviewer: str, brief: Brief) -> Note:
-    passage = brief.check(cite(noted.passage, noted.path)) if noted.passage else None
+    path = noted.path if brief.subject.kind == "pull_request" else ""  # only a diff shows reviewers any files
+    passage = brief.check(cite(noted.passage, path)) if noted.passage else None
     if noted.comment:
         return Note(reviewer, passage, noted.advice, noted.comment, noted.suggestion)
     return Note(reviewer, passage, noted.advice, noted.suggestion)

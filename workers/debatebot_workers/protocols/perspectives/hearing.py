@@ -52,6 +52,9 @@ class Hearing:
     def underdeveloped(self) -> list[str]:
         return [voice for voice in self.heard if len(self.of(voice)) < FEWEST_POINTS]
 
+    def has_full_weight(self, point: Point) -> bool:
+        return not point.repeats and point.ref.voice not in self.underdeveloped
+
     def flags(self, voice: str) -> list[str]:
         """What the synthesizer and the reader should know about a voice."""
         name, points = NAMES[voice], self.of(voice)
@@ -109,9 +112,10 @@ def _read(answer: PerspectivePoints, voice: str, brief: Brief) -> list[Point]:
     """A point that a voice makes twice is one point."""
     points: list[Point] = []
     for argued in answer.points:
-        evidence = (brief.check(cite(argued.quote, argued.path)),) if argued.quote else ()
+        path = argued.path if brief.codebase.pins else ""  # with no repository, any path is made up
+        evidence = (brief.check(cite(argued.quote, path)),) if argued.quote else ()
         claim = " ".join(argued.claim.split()) or short(argued.argument, 130)
-        point = Point(Ref(voice, len(points) + 1), claim, argued.argument, evidence)
+        point = Point(Ref(voice, len(points) + 1), claim, "" if argued.argument == claim else argued.argument, evidence)
         if point.words and not _twin(point, points):
             points.append(point)
     return points

@@ -23,7 +23,7 @@ def summary(synthesis: Synthesis, title: str) -> tuple[Block, ...]:
 
 def sections(hearing: Hearing, synthesis: Synthesis, rows: Sequence[Row]) -> tuple[Section, ...]:
     """`rows` are this debate's own, in the order of the actions."""
-    none_found: list[Block] = [Paragraph(text="None was found.")] if synthesis.reached else []
+    none_found: list[Block] = [Paragraph(text="None was shown from the points.")] if synthesis.reached else []
     grounds = (f"{point.ref}: {point.claim}" for point in synthesis.justification.points)
     return titled(
         {
@@ -43,7 +43,7 @@ def _verdict(voice: str, hearing: Hearing, synthesis: Synthesis) -> str:
     picked = synthesis.strongest.get(voice)
     point = picked.points[0] if picked else hearing.of(voice)[0]  # a voice puts its strongest first
     gloss = picked.text if picked and picked.text else point.argument
-    return sentences(f"{point.ref}: “{point.claim}”", gloss, *hearing.flags(voice))
+    return sentences(f"{point.ref}: “{sentences(point.claim)}”", gloss, *hearing.flags(voice))
 
 
 def _actions(synthesis: Synthesis, rows: Sequence[Row]) -> list[Block]:

@@ -47,8 +47,11 @@ async def synthesize(hearing: Hearing, brief: Brief, engine: Engine) -> Synthesi
         synthesis = _read(await engine.ask(_question(hearing, brief)), hearing)
     except NoAnswer as lost:
         return _undecided(f"The synthesis couldn't be written. {lost}")
-    if synthesis.decision is Decision.PROCEED and not synthesis.justification.points:  # it would open the gate
-        why = Statement("The synthesizer said Proceed, but cited no point that exists.")
+    grounded = any(map(hearing.has_full_weight, synthesis.justification.points))
+    if synthesis.decision is Decision.PROCEED and not grounded:  # it would open the gate
+        why = Statement(
+            "The synthesizer said Proceed, but only on points that are missing, repeated or under-developed."
+        )
         return replace(synthesis, decision=Decision.INSUFFICIENT, justification=why, actions=(), reached=False)
     return synthesis
 
