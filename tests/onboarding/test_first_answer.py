@@ -58,7 +58,7 @@ def test_without_a_browser_the_address_is_pasted_back(terminal, hub, saved):
     terminal.export(BROWSER="true")
     with at_a_terminal("init", "--url", "https://bot.example.com", "--org", "acme", "--github", "app") as person:
         person.answers("May it open pull requests", "y")
-        person.sees("paste its address")
+        person.sees("Waiting")
         person.types(hub.press_create(Path("github-app.html").read_text()))
         person.sees("Done")
     assert (saved()["GITHUB_APP_ID"], hub.app_permissions["contents"]) == (hub.app_id, "write")
