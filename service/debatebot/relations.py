@@ -68,7 +68,7 @@ class Relations:
         return [precedent for source in sorted(stored) for precedent in _PRECEDENTS.validate_json(stored[source])]
 
     def mark_unsettled(self, ref: SubjectRef, unsettled: bool) -> None:
-        """From a debate's request until its outcome has been published."""
+        """The sweep looks at it again: its debate's outcome isn't published yet, or a fault is holding it."""
         (self._redis.sadd if unsettled else self._redis.srem)("debatebot:unsettled", ref.model_dump_json())
 
     def unsettled(self) -> list[SubjectRef]:

@@ -115,3 +115,16 @@ def test_a_change_in_mid_debate_is_noticed(tracker):
     tracker.model.answer = change_then_answer
     issue.label()
     assert "This has changed since it was debated" in issue.record
+
+
+def test_a_push_resolves_a_row_only_by_a_quote_of_what_it_changed(github):
+    pull, panel = github.debated_issue(rows="C1 C2 C3"), raising([])
+    pull.push({"shop/limits.py": "LARGEST_EXPORT = 10_000\n"})
+    quotes = {"C1": ("line_39 = 39", "shop/orders.py"), "C2": ("line_20 = eval(text)", "shop/orders.py")}
+    quotes["C3"] = ("LARGEST_EXPORT = 10_000", "shop/limits.py")
+    claims = [{"row": row, "quote": quote, "path": path, "line": 1} for row, (quote, path) in quotes.items()]
+    matches = {"same": [], "addressed": claims}
+    github.model.answer = lambda call: matches if call.schema_name == "RowMatches" else panel(call)
+
+    pull.reply("/debate")
+    assert list(pull.table) == ["C1", "C2"]

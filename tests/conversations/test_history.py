@@ -79,6 +79,19 @@ def test_a_skip_stops_a_running_debate_and_deleting_it_shuts_the_gate(tracker):
     assert issue.labels == {"debate:failed"}
 
 
+@pytest.mark.parametrize(("first", "label"), [("label", "debate:skipped"), ("skip", "debate:blocked")])
+def test_of_a_label_and_a_skip_that_arrive_together_the_later_wins(tracker, first, label):
+    issue = tracker.new_issue()
+    acts = [
+        lambda: tracker.stand_in.add_label(issue.issue, "needs-debate", by=tracker.maintainer),
+        lambda: issue.write("/debate skip: hotfix"),
+    ]
+    for act in acts if first == "label" else reversed(acts):
+        act()
+    tracker.bot.settle()
+    assert issue.labels == {label}
+
+
 def test_after_a_cancelled_debate_the_last_record_governs_with_a_notice(tracker):
     issue = tracker.debated_issue()
     issue.reply("agree all")

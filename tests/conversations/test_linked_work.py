@@ -49,10 +49,41 @@ def test_an_issue_that_has_ended_holds_nothing(linear, github, end):
     assert pull.check.state == "success"
 
 
+def test_an_issue_that_goes_out_of_sight_still_holds(linear, github):
+    issue = linear.debated_issue()
+    pull = github.open_pull(description="Closes ENG-1")
+
+    linear.stand_in.issues.remove(issue.issue)
+    pull.push({"notes.md": "More\n"})
+    assert pull.check.state == "failure"
+
+
+def test_an_issue_that_comes_back_from_the_trash_holds_again(linear, github):
+    issue = linear.debated_issue()
+    pull = github.open_pull(description="Closes ENG-1")
+    linear.stand_in.delete_issue(issue.issue)
+    linear.bot.settle()
+
+    with linear.stand_in.changing(issue.issue):
+        issue.issue.trashed = False
+    linear.bot.settle()
+    assert pull.check.state == "failure"
+
+
+def test_a_label_whose_webhook_was_missed_holds_and_is_picked_up(linear, github):
+    issue = linear.new_issue(labels=["needs-debate"])
+    linear.stand_in.take_deliveries()
+    pull = github.open_pull(description="Closes ENG-1")
+    assert (pull.check.state, issue.labels) == ("failure", {"debate:blocked"})
+
+    pull.reply("agree all")
+    assert "The open rows belong to `ENG-1`. Reply there." in pull.last_bot_comment
+
+
 def test_it_is_shut_while_the_issue_cannot_be_read(linear, github):
     linear.new_issue()
     pull = github.new_issue(description="Fixes ENG-1")
-    linear.stand_in.fail_next("issue", "server_error", times=2)
+    linear.stand_in.fail_next("issue", "server_error", times=5)
     github.bot.deliver(github.bot.take_deliveries())
     github.bot.work([github.bot.services.queues.reconciles])
     assert (pull.check.state, pull.check.title) == ("pending", "The issues that this may be linked to can't be read.")

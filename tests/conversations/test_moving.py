@@ -74,3 +74,13 @@ def test_a_move_back_whose_reply_is_lost_still_gives_its_reason_once(linear):
 
     assert issue.state == "Todo"
     assert len(notes(issue)) == 1
+
+
+def test_a_move_that_cannot_be_undone_is_said_and_silences_nothing(linear):
+    issue = linear.debated_issue()
+    linear.stand_in.team.states = tuple(it for it in linear.stand_in.team.states if it.type == "started")
+    issue.move("In Progress")
+    assert "couldn't move it back" in issue.last_bot_comment
+
+    issue.reply("agree all")
+    assert issue.labels == {"debate:passed"}

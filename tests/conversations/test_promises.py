@@ -55,6 +55,7 @@ def test_by_policy_an_agreed_critical_row_holds_the_check_until_it_is_addressed(
     pull.reply("agree all")
     assert pull.check.state == "failure"
     assert "Agreed, but not shown to be addressed: C1." in pull.check.title
+    assert "The check is still shut." in pull.last_bot_comment
 
     pull.push(FIXED)
     assert pull.check.state == "pending"
@@ -62,8 +63,12 @@ def test_by_policy_an_agreed_critical_row_holds_the_check_until_it_is_addressed(
     github.bot.let_time_pass()
     assert pull.check.state == "success"
 
+    pull.reply("/debate")
+    github.bot.let_time_pass()
+    assert (pull.check.state, len(checks(github))) == ("success", 1)
 
-def test_a_check_that_fails_holds_until_a_person_decides_otherwise(github):
+
+def test_a_check_that_fails_can_be_retried_and_holds_until_a_person_decides_otherwise(github):
     github.set_policy('promises = "enforce"')
     pull = github.debated_issue(rows="C1")
     pull.reply("agree all")
@@ -72,6 +77,11 @@ def test_a_check_that_fails_holds_until_a_person_decides_otherwise(github):
     github.bot.let_time_pass()
     assert pull.check.state == "failure"
     assert "couldn't be checked" in pull.check.summary
+
+    checker_says(github, "not addressed")
+    pull.reply("/debate status")
+    github.bot.let_time_pass()
+    assert "| C1 | not addressed |" in pull.check.summary
 
     pull.reply("override C1: I read the fix myself")
     assert pull.check.state == "success"

@@ -1,5 +1,6 @@
 import pytest
 
+from debatebot_workers.jobs.sweep import sweep
 from tests.support.github import CHANGE, FILES, SIGN_INS
 from tests.support.reviewers import citing
 
@@ -111,7 +112,7 @@ def test_a_token_that_expires_in_mid_debate_costs_no_model_call(github):
     pull.label()
 
     assert pull.labels == {"debate:blocked"}
-    assert len(github.reviews) == 8
+    assert len({call.prompt for call in github.model.calls}) == len(github.model.calls)
 
 
 def test_with_a_token_only_our_own_record_is_edited_when_its_owner_pasted_a_copy(github):
@@ -161,6 +162,17 @@ def test_a_merge_queue_commit_gets_the_strictest_gate_of_what_it_merges(github, 
     assert [github.stand_in.gate(sha).state for sha in (first, second)] == ["failure", "failure"]
 
 
+def test_a_skip_is_heard_even_when_the_bot_may_not_comment(github):
+    pull = github.new_issue()
+    pull.label(debates=False)
+    github.stand_in.fail_next("issues/create-comment", "forbidden", times=1000)
+    github.bot.settle(faults=True)
+
+    pull.write("/debate skip: production is down")
+    github.bot.settle(faults=True)
+    assert pull.check.state == "success"
+
+
 def test_a_repository_that_is_not_served_is_left_alone(github):
     github.bot.configure({"github": {"repositories": ["acme/api", "other/*"]}})
     pull = github.new_issue()
@@ -169,7 +181,9 @@ def test_a_repository_that_is_not_served_is_left_alone(github):
 
 
 def test_the_description_can_ask_for_a_debate(tracker):
-    template = tracker.new_issue(description="Export.\n\n<!-- Write needsDebate: true for a debate. -->")
+    template = tracker.new_issue(
+        description="<!-- needsDebate: true -->\n- [ ] needsDebate: true\n\nAdd `needsDebate: true` if risky."
+    )
     asking = tracker.new_issue(description="---\nneedsDebate: true\n---\nExport.")
     tracker.bot.settle()
     asking.rewrite("Export.")
@@ -217,6 +231,16 @@ class TestPolicy:
         assert "line 3" in pull.last_bot_comment
 
         pull.reply("/debate skip: this mends the policy")
+        assert pull.check.state == "success"
+
+    def test_mending_it_frees_the_pull_requests_that_it_failed(self, github):
+        github.set_policy("mode = advise")
+        pull = github.open_pull()
+        assert pull.check.state == "failure"
+
+        github.set_policy("")
+        sweep(github.bot.services)
+        github.bot.settle()
         assert pull.check.state == "success"
 
     @pytest.mark.parametrize(

@@ -164,7 +164,7 @@ def test_talk_on_an_undebated_issue_gets_no_answer_and_is_not_stored(linear):
     issue.move("In Progress")
 
     assert issue.bot_comments == []
-    assert linear.bot.redis.keys("debatebot:*") == []
+    assert linear.bot.redis.keys(f"*{issue.issue.id}*") == []
 
 
 def test_a_failed_debate_says_why_and_stays_shut_until_a_new_one(tracker):

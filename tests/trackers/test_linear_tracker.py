@@ -296,8 +296,10 @@ def test_workers_racing_leave_one_label_and_one_comment(linear, issue, snapshot)
     assert (issue.labels, bodies(issue)) == ({"Feature", "debate:running"}, ["one"])
 
 
-@pytest.mark.parametrize(("came_from", "goes_to"), [("Todo", "Todo"), ("In Review", "Backlog"), (None, "Backlog")])
-def test_an_issue_goes_back_to_a_waiting_state(linear, tracker, issue, came_from, goes_to):
+@pytest.mark.parametrize(
+    ("came_from", "goes_to"), [("Todo", "Todo"), ("In Review", "In Review"), ("Done", "Backlog"), (None, "Backlog")]
+)
+def test_an_issue_goes_back_to_where_it_was_unless_that_was_finished(linear, tracker, issue, came_from, goes_to):
     state_id = {state.name: state.id for state in linear.team.states}.get(came_from)
     linear.move(issue, "In Progress")
     assert tracker.move_back(tracker.read(issue.id), state_id).name == goes_to == issue.state

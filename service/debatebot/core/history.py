@@ -156,6 +156,7 @@ class Checked(_Entry):
     pull: IssueLink
     commit: str
     promises: tuple[Promise, ...]
+    failed: bool = False  # so it is worth trying again
 
 
 Ending = Completed | Failed | Cancelled | Asked

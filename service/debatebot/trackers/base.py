@@ -43,6 +43,7 @@ class Event(Frozen):
     request_label: str | None = None  # the actor added this label
     edited_comment: str | None = None  # the actor edited the comment with this ID
     left_state: str | None = None  # the ID of the workflow state that the issue was moved out of
+    deleted: bool = False  # without this, a subject that can't be read may only be out of our sight
     merges: str | None = None  # the subject is a merge-queue commit, made for the pull request with this ID
     session: str | None = None  # something happened in the agent session with this ID
     opens_session: bool = False  # it has just begun, and the tracker is waiting for a sign of life
@@ -153,7 +154,7 @@ class Tracker(Protocol):
         """Creates labels that don't exist yet, and leaves all others alone."""
 
     def move_back(self, snapshot: Snapshot, state_id: str | None) -> WorkflowState:
-        """Moves an issue to that state if it is a waiting one, else to its team's first. Needs `snapshot.state`."""
+        """Moves an issue to that state or, if that is a finished one, to its first. Needs `snapshot.state`."""
 
     def find_issue(self, snapshot: Snapshot, reference: str) -> IssueLink | None:
         """Looks up ENG-42, #12, owner/repo#12 or a URL, for a subject on this tracker or on another."""

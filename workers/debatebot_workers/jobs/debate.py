@@ -3,7 +3,7 @@
 import asyncio
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -19,7 +19,7 @@ from debatebot.core.subject import SubjectRef
 from debatebot.store import Scratch
 from debatebot.trackers.base import Event, TrackerUnavailable
 from debatebot_workers.engine import Engine
-from debatebot_workers.jobs.orders import find_repositories, line_marks, write_order
+from debatebot_workers.jobs.orders import find_repositories, write_order
 from debatebot_workers.jobs.pipeline import Order, hold_debate
 from debatebot_workers.jobs.services import Services
 from debatebot_workers.models import open_models
@@ -69,7 +69,7 @@ class _Run:
         else:
             if record:
                 completed = Completed(at=datetime.now(UTC), debate_id=self.debate_id, revision=record.revision)
-                self._conclude(completed, record, list(line_marks(order.subject)))
+                self._conclude(completed, record)
 
     def _still_wanted(self) -> tuple[Case, Requested] | None:
         case = self.services.store.load(self.ref)
@@ -100,7 +100,7 @@ class _Run:
         meter = shared_meter(self.services.store.redis, limits, self.debate_id, self._show_progress)
         async with asyncio.timeout(limits.debate_minutes * 60), open_models(settings, meter) as models:
             engine = Engine(models, self.scratch, self._show_progress)
-            debate = asyncio.create_task(hold_debate(order, repositories, engine, settings, self._save_commits))
+            debate = asyncio.create_task(hold_debate(order, repositories, engine, settings, self._save_scan))
             try:
                 while not (await asyncio.wait([debate], timeout=_CANCEL_POLL_SECONDS))[0]:
                     if not self._still_wanted():
@@ -115,7 +115,8 @@ class _Run:
                 life = timedelta(days=settings.config.retention.transcript_days)
                 self.services.store.save_transcript(self.debate_id, [it.model_dump_json() for it in engine.turns], life)
 
-    def _save_commits(self, pins: tuple[Pin, ...]) -> None:
+    def _save_scan(self, pins: tuple[Pin, ...], lines: Iterable[str]) -> None:
+        self.scratch[f"lines:{self.debate_id}"] = " ".join(lines)
         self.scratch[f"commits:{self.debate_id}"] = json.dumps({pin.repository: pin.commit for pin in pins})
 
     def _show_progress(self, step: str) -> None:
@@ -126,7 +127,7 @@ class _Run:
         log.warning("Debate %s failed: %s", self.debate_id, redact(cause))
         self._conclude(Failed(at=datetime.now(UTC), debate_id=self.debate_id, cause=redact(cause)))
 
-    def _conclude(self, end: Ending, record: Record | None = None, debated_lines: Sequence[str] = ()) -> None:
+    def _conclude(self, end: Ending, record: Record | None = None) -> None:
         with self.services.store.lease(self.ref.key, wait_seconds=None) as lease:
             if not (wanted := self._still_wanted()):
                 return
@@ -134,7 +135,7 @@ class _Run:
             case.history.append(end)
             if record:
                 case.records.append(record)
-                case.desk.debated_lines = list(debated_lines)
+                case.desk.debated_lines = (self.scratch.get(f"lines:{self.debate_id}") or "").split()
             self.services.store.save(case, lease)
             if record:
                 self.scratch.clear()

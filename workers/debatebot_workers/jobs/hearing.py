@@ -71,7 +71,8 @@ def _hear(visit: Visit, comment: Comment) -> None:
         return
     text = redact(comment.body)
     # Where nobody asked for a debate, "agree all" is meant for someone else.
-    is_for_others = visit.gate.status is Status.UNASKED and "/debate" not in text.casefold()
+    is_unasked = visit.gate.status is Status.UNASKED and not any(issue.is_shut for issue in visit.linked)
+    is_for_others = is_unasked and "/debate" not in text.casefold()
     hear_commands(visit, comment, () if is_for_others or comment.author.is_bot else _parse(visit, text))
 
 

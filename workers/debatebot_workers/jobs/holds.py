@@ -28,7 +28,7 @@ def holds(visit: Visit) -> list[Hold]:
 
 
 def status_of_holds(visit: Visit) -> list[str]:
-    return [f"**The check is shut.** {hold.detail}" for hold in holds(visit)]
+    return [f"**The check is still shut.** {hold.detail}" for hold in holds(visit)]
 
 
 def _faults(visit: Visit) -> Iterator[Hold]:

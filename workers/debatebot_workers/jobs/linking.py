@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 from debatebot.core.base import digest
 from debatebot.core.decisions import agreed_rows
-from debatebot.core.gate import gate
+from debatebot.core.gate import Gate, Status, gate
 from debatebot.core.history import Linked, entries
-from debatebot.core.labels import is_gate_label
+from debatebot.core.labels import is_gate_label, is_request_label
 from debatebot.core.links import named_issues
 from debatebot.core.replies import is_signed
 from debatebot.core.subject import IssueLink, SubjectRef
@@ -45,14 +45,18 @@ def _read(visit: Visit, link: Linked) -> LinkedIssue | None:
     services = visit.services
     services.relations.watch(link.subject, visit.snapshot.subject.ref)  # first, so that no change falls in between
     snapshot = visit.clients.tracker(link.subject.tracker).read(link.subject.id)
-    if snapshot is None or (snapshot.state and snapshot.state.phase == "cancelled"):
+    case = services.store.load(link.subject)
+    its_gate = gate(case.record, case.history, case.policy) if case else Gate(Status.UNASKED)
+    open_rows = tuple(it.row.id for it in its_gate.open_rows)
+    if snapshot is None:  # one that has only gone out of our sight holds as it did
+        return LinkedIssue(link.issue, its_gate.is_shut, None, open_rows) if case and not case.desk.deleted else None
+    if snapshot.state and snapshot.state.phase == "cancelled":
         return None
-    if case := services.store.load(link.subject):
-        its_gate = gate(case.record, case.history, case.policy)
-        open_rows = tuple(it.row.id for it in its_gate.open_rows)
-        return LinkedIssue(link.issue, its_gate.is_shut, case, open_rows)
     has_traces = any(map(is_gate_label, snapshot.labels)) or any(is_signed(it.body) for it in snapshot.comments)
-    return LinkedIssue(link.issue, has_traces)
+    is_unread = any(map(is_request_label, snapshot.labels)) or (has_traces and not case)
+    if is_unread:
+        services.queues.reconcile(Event(subject=link.subject))
+    return LinkedIssue(link.issue, its_gate.is_shut or is_unread, case, open_rows)
 
 
 def tell_watchers(visit: Visit) -> None:
@@ -64,6 +68,7 @@ def tell_watchers(visit: Visit) -> None:
         visit.gate.status,
         *(it.row.id for it in visit.gate.open_rows),
         *(f"agreed {row.id}" for row in agreed_rows(visit.case.record, visit.history)),
+        *filter(is_request_label, snapshot.labels),
         snapshot.state.phase if snapshot.state else "",
         *sorted(watcher.key for watcher in watchers),
     )

@@ -37,7 +37,7 @@ def obey(visit: Visit, reply: Replied, commands: Sequence[Command] | Unclear) ->
         said = [answer for command in commands if (answer := _carry_out(visit, reply, command))]
         started = any(isinstance(command, Start | Answer) for command in commands)  # the progress comment says so
         if answer := answers.after_reply(reply.rulings, visit.gate if started else before, visit.gate, visit.history):
-            said.append(answer)
+            said += [answer, *status_of_holds(visit)]
         if commands:
             visit.case.desk.to_acknowledge.append(reply.comment_id)
     if said:
@@ -86,7 +86,7 @@ def _decide(visit: Visit, reply: Replied, commands: Sequence[Command]) -> Replie
         commands = [*commands, Decide(Decision.AGREED, agreed)]
     if record is None:
         if any(isinstance(command, RowCommand) for command in commands):
-            raise Refused(answers.no_rows(visit.gate, history))
+            raise Refused(answers.no_rows(visit.gate, history, [it.link.name for it in visit.linked if it.open_rows]))
         return reply.model_copy(update={"skip": skip})
     rulings = rule(commands, reply, record, history, lambda reference: _find_issue(visit, reference))
     check_author(commands, reply.model_copy(update={"rulings": rulings}), record, history, visit.policy)

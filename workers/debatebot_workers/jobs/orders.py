@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from debatebot.core.base import digest
 from debatebot.core.case import Case
 from debatebot.core.decisions import standing_decisions
 from debatebot.core.evidence import Exhibit, Repository
@@ -64,6 +63,7 @@ def write_order(
 ) -> Order:
     subject, notes = cleaned(snapshot.subject)
     policy = policy_for(snapshot, clients, services.settings)
+    has_changed = case.record is not None and case.record.revision != snapshot.subject.revision
     context = [*_related_issues(snapshot, case, clients), _discussion(snapshot, case)]
     return Order(
         debate_id=request.debate_id,
@@ -76,15 +76,10 @@ def write_order(
         clarification=clean(request.clarification).text,
         policy=policy,
         voices=voices_for(policy, snapshot, clients, services.settings),
-        earlier=_earlier(case, subject),
+        earlier=_earlier(case),
+        seen_lines=frozenset(case.desk.debated_lines) if has_changed else None,
         notes=(*notes, *code.notes, *(f"{it.title} was too long to read in full." for it, cut in context if cut)),
     )
-
-
-def line_marks(subject: Subject) -> dict[str, str]:
-    """Each line of the text, by a fingerprint that spacing and punctuation don't change."""
-    lines = f"{subject.title}\n{subject.description}".splitlines()
-    return {digest(*re.findall(r"[^\W_]+", line.casefold()))[:8]: line for line in lines}
 
 
 def _related_issues(snapshot: Snapshot, case: Case, clients: Clients) -> Iterator[tuple[Exhibit, bool]]:
@@ -117,14 +112,9 @@ def _precedents(subject: Subject, code: Code, services: Services) -> Iterator[Ex
         yield Exhibit(title=title, text="\n\n".join(map(str, chosen)))
 
 
-def _earlier(case: Case, subject: Subject) -> Earlier:
-    if case.record is None:
-        return Earlier()
-    debated = set(case.desk.debated_lines)
+def _earlier(case: Case) -> Earlier:
     return Earlier(
-        rows=case.record.rows,
+        rows=case.record.rows if case.record else (),
         decided=frozenset(row for row, it in standing_decisions(case.history).items() if not it.ruling.lacks),
         used_ids=frozenset(row.id for record in case.records for row in record.rows),
-        new_text="\n".join(line for mark, line in line_marks(subject).items() if mark not in debated).strip(),
-        new_commit=case.record.subject is not None and case.record.subject.head != subject.head,
     )

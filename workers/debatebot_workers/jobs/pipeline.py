@@ -1,7 +1,8 @@
 """One debate from start to finish: scan, protocol, record. The queue and the terminal both come through here."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from pydantic import Field, JsonValue
@@ -9,6 +10,7 @@ from pydantic import Field, JsonValue
 from debatebot.config import Limits
 from debatebot.core.base import DebatebotError, Frozen
 from debatebot.core.evidence import Exhibit, Pin, Repository
+from debatebot.core.novelty import marked_lines, unseen
 from debatebot.core.policy import Policy
 from debatebot.core.record import Record
 from debatebot.core.subject import Subject
@@ -38,6 +40,7 @@ class Order(Frozen):
     precedents: tuple[Exhibit, ...] = ()
     policy: Policy
     earlier: Earlier = Earlier()
+    seen_lines: frozenset[str] | None = None  # what the last debate saw, if the subject has changed since
     notes: tuple[str, ...] = ()
 
 
@@ -58,19 +61,21 @@ async def hold_debate(
     repositories: Sequence[Repository],
     engine: Engine,
     settings: Settings,
-    on_pinned: Callable[[tuple[Pin, ...]], None] | None = None,
+    on_scanned: Callable[[tuple[Pin, ...], Iterable[str]], None] | None = None,
 ) -> Record:
+    """`on_scanned` is told the commits, and fingerprints of the lines that are debated."""
     began, limits = time.monotonic(), settings.config.limits
     protocol = find_protocol(order.protocol)
     if repositories:
         engine.progress("Scanning the code")
 
     def gather(codebase: PinnedCodebase) -> Pack:
-        if on_pinned:
-            on_pinned(codebase.pins)
         return codebase.gather(order.subject, limits.evidence_tokens, order.focus)
 
     async with scanned(repositories, settings, gather) as (codebase, pack):
+        lines = marked_lines(order.subject, pack.diff)
+        if on_scanned:
+            on_scanned(codebase.pins, lines)
         texts = [order.subject.title, order.subject.description, order.focus, *(it.text for it in order.context)]
         scouted = await scout(tuple(_own_text(order)), pack, codebase, engine) if order.policy.scout else Scouted()
         brief = Brief(
@@ -85,7 +90,9 @@ async def hold_debate(
             options=order.policy.options.get(order.protocol, {}) | order.options,
             voices=order.voices,
             policy=order.policy,
-            earlier=order.earlier,
+            earlier=replace(
+                order.earlier, new_text="" if order.seen_lines is None else unseen(lines, order.seen_lines)
+            ),
         )
         outcome = await protocol(brief, engine)
         notes = (*outcome.notes, *order.notes, *pack.notes, *scouted.notes, *engine.notes)

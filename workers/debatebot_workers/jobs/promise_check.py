@@ -39,15 +39,21 @@ def check_promises(ref: SubjectRef, key: str, services: Services) -> None:
         stored = services.store.scratch(ref).get(DUE)
         if stored is None or (due := Due.model_validate_json(stored)).key != key:
             return
-        try:
-            promises = asyncio.run(_judge(ref, due, _repository(due, services), services))
-        except TrackerUnavailable:
-            raise
-        except DebatebotError as error:
-            promises = [_unclear(owed, f"It couldn't be checked. {redact(str(error))}") for owed in due.owed]
-        checked = Checked(at=datetime.now(UTC), key=key, pull=due.pull, commit=due.commit, promises=tuple(promises))
+        checked = _check(ref, due, services)
         for owner in dict.fromkeys([*(owed.subject for owed in due.owed if owed.subject != ref), ref]):
             _store(checked, owner, services)
+
+
+def _check(ref: SubjectRef, due: Due, services: Services) -> Checked:
+    try:
+        promises, failed = asyncio.run(_judge(ref, due, _repository(due, services), services)), False
+    except TrackerUnavailable:
+        raise
+    except DebatebotError as error:
+        remark = f"It couldn't be checked; `/debate status` tries again. {redact(str(error))}"
+        promises, failed = [_unclear(owed, remark) for owed in due.owed], True
+    now = datetime.now(UTC)
+    return Checked(at=now, key=due.key, pull=due.pull, commit=due.commit, promises=tuple(promises), failed=failed)
 
 
 def _repository(due: Due, services: Services) -> Repository:
@@ -77,7 +83,11 @@ async def _judge(ref: SubjectRef, due: Due, repository: Repository, services: Se
         )
         meter = shared_meter(services.store.redis, limits, f"promises-{due.key}")
         async with open_models(settings, meter) as models:
-            answer = await Engine(models, services.store.scratch(ref)).ask(question)
+            engine = Engine(models, scratch := services.store.scratch(ref))
+            try:
+                answer = await engine.ask(question)
+            finally:
+                scratch.discard(engine.unusable)
         judgements = {it.promise.strip().upper(): it for it in answer.judgements}
         return [_verified(owed, judgements.get(label), codebase) for label, owed in labelled.items()]
 
@@ -90,9 +100,8 @@ def _verified(owed: Owed, judgement: Judgement | None, codebase: PinnedCodebase)
         return promise
     claim = Evidence(quote=judgement.quote, path=judgement.path, line=judgement.line if judgement.line > 0 else None)
     evidence = check_evidence(claim, (), codebase)
-    if not (evidence.verified and _is_in_the_diff(evidence, codebase)) or (
-        evidence.line and owed.row.cites(evidence.quote)
-    ):
+    is_the_fault_itself = evidence.line is not None and owed.row.cites(evidence.quote)
+    if is_the_fault_itself or not (evidence.verified and _is_in_the_diff(evidence, codebase)):
         return _unclear(owed, "The model says that it is addressed, but quoted no change that shows it.")
     return promise.model_copy(update={"evidence": evidence})
 
@@ -111,7 +120,10 @@ def _unclear(owed: Owed, remark: str) -> Promise:
 def _store(checked: Checked, owner: SubjectRef, services: Services) -> None:
     with services.store.lease(owner.key, wait_seconds=None) as lease:
         case = services.store.load(owner)
-        if case and all(it.key != checked.key for it in entries(case.history, Checked)):
+        if case and all(it.key != checked.key or it.failed for it in entries(case.history, Checked)):
             case.history.append(checked)
             services.store.save(case, lease)
+        scratch = services.store.scratch(owner)
+        if (stored := scratch.get(DUE)) and Due.model_validate_json(stored).key == checked.key:
+            scratch.discard([DUE])
     services.queues.reconcile(Event(subject=owner))

@@ -43,7 +43,8 @@ def promise_standings(visit: Visit) -> list[Standing]:
     """On the commit that was debated nothing can have been addressed yet, which takes no model to say."""
     unpushed = [
         Standing(it, Promise(subject=it.subject, row=it.row.id, status="not addressed", remark="Nothing was pushed."))
-        for it in (() if _was_pushed(visit) else _own(visit))
+        for it in _own(visit)
+        if not _was_pushed(visit, it.row)
     ]
     due = _due(visit)
     checked = due and _result(visit, due)
@@ -55,20 +56,22 @@ def schedule_promise_check(visit: Visit) -> None:
     """The job waits, and does nothing if another has been scheduled meanwhile: a burst of pushes costs one call."""
     due, services, ref = _due(visit), visit.services, visit.snapshot.subject.ref
     scratch = services.store.scratch(ref)
-    if due is None or _result(visit, due):
+    result = due and _result(visit, due)
+    a_person_acted = visit.event.actor is not None and not visit.event.actor.is_bot
+    if due is None or (result and not result.failed):
         scratch.discard([DUE] if visit.pull else [])
-    elif scratch.get(DUE) != due.model_dump_json():
+    elif (not result or a_person_acted) and scratch.get(DUE) != due.model_dump_json():
         services.queues.promises(ref, due.key, services.settings.config.limits.push_quiet_seconds)
         scratch[DUE] = due.model_dump_json()
 
 
 def _result(visit: Visit, due: Due) -> Checked | None:
-    return next((it for it in entries(visit.history, Checked) if it.key == due.key), None)
+    return next((it for it in reversed(entries(visit.history, Checked)) if it.key == due.key), None)
 
 
 def _due(visit: Visit) -> Due | None:
     subject, code = visit.snapshot.subject, visit.snapshot.repository
-    owed = (*(_own(visit) if _was_pushed(visit) else ()), *_linked(visit))
+    owed = (*(it for it in _own(visit) if _was_pushed(visit, it.row)), *_linked(visit))
     if not (owed and code and subject.head) or visit.links_fault:
         return None
     pull = IssueLink(name=subject.name, url=subject.url)
@@ -79,9 +82,10 @@ def _applies(visit: Visit) -> bool:
     return bool(visit.pull and visit.pull.open and visit.policy.promises != "off")
 
 
-def _was_pushed(visit: Visit) -> bool:
-    record = visit.case.record
-    return bool(record and record.subject and record.subject.head != visit.snapshot.subject.head)
+def _was_pushed(visit: Visit, row: Row) -> bool:
+    """Since the row was first raised: a later debate may have carried it on to the commit that mends it."""
+    first = next(record for record in visit.case.records if any(it.id == row.id for it in record.rows))
+    return first.subject is not None and first.subject.head != visit.snapshot.subject.head
 
 
 def _own(visit: Visit) -> list[Owed]:

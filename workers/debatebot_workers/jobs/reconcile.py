@@ -14,7 +14,8 @@ from debatebot.core.precedent import precedents_of
 from debatebot.core.subject import SubjectRef
 from debatebot.core.toml import BadConfig
 from debatebot.relations import Relations
-from debatebot.trackers.base import Event, TrackerUnavailable
+from debatebot.store import Lease
+from debatebot.trackers.base import Event, TrackerError, TrackerUnavailable
 from debatebot.trackers.host import CodeHost
 from debatebot.trackers.registry import Clients
 from debatebot_workers.jobs.agent_sessions import acknowledge, answer_sessions, read_sessions
@@ -51,13 +52,12 @@ def _visit(event: Event, clients: Clients, services: Services) -> None:
     ref, settings = event.subject, services.settings
     with services.store.lease(ref.key) as lease:
         snapshot = clients.tracker(ref.tracker).read(ref.id)
-        if snapshot is None:
-            wake_watchers(services.relations.watchers(ref), services)
-            services.relations.mark_unsettled(ref, False)
-            return
         stored = services.store.load(ref)
+        if snapshot is None:
+            _note_absence(event, stored, lease, services)
+            return
         case = stored or Case(subject=snapshot.subject)
-        case.subject = snapshot.subject.outline()
+        case.subject, case.desk.deleted = snapshot.subject.outline(), False
         visit = Visit(services, lease, clients, event, snapshot, case)
         try:
             case.policy = policy_for(snapshot, clients, settings)
@@ -74,13 +74,28 @@ def _visit(event: Event, clients: Clients, services: Services) -> None:
             publish(visit)
         finally:  # a write that fails must not leave a session waiting
             answer_sessions(visit)
-        services.relations.mark_unsettled(ref, bool(running(case.history)))
+        # No webhook says that a policy or a key was mended, so the sweep comes back to those too.
+        is_stuck = visit.pull and visit.pull.open and (visit.policy_fault or visit.links_fault)
+        services.relations.mark_unsettled(ref, bool(running(case.history) or is_stuck))
         if isinstance(visit.links_fault, TrackerUnavailable):  # the check says so; now try again later
             raise visit.links_fault
 
 
+def _note_absence(event: Event, case: Case | None, lease: Lease, services: Services) -> None:
+    if case:
+        case.desk.deleted, case.desk.links_told = case.desk.deleted or event.deleted, ""
+        services.store.save(case, lease)
+    wake_watchers(services.relations.watchers(event.subject), services)
+    services.relations.mark_unsettled(event.subject, False)
+
+
 def _catch_up(visit: Visit) -> None:
-    publish_record(visit, only_if_new=True)  # first, since replies are judged by when it appeared
+    try:
+        publish_record(visit, only_if_new=True)  # first, since replies are judged by when it appeared
+    except TrackerUnavailable:
+        raise
+    except TrackerError:
+        pass  # a skip must still be heard; `publish` tries again, and reports it
     read_links(visit)
     hear_replies(visit, read_sessions(visit))
     take_requests(visit)

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from debatebot.core.base import DebatebotError, digest
 from debatebot.core.comments import answers
+from debatebot.core.decisions import standing_skip
 from debatebot.core.gate import Status
 from debatebot.core.history import Lost, Requested, Wanted, entries, running, waiting
 from debatebot.core.labels import is_gate_label, is_request_label, requested_protocol
@@ -16,7 +17,11 @@ from debatebot_workers.protocols.registry import find_protocol
 from debatebot_workers.scan import clean
 from debatebot_workers.spend import claim_debate
 
-_FLAG = re.compile(r"^(?![ \t]*>).*?\bneedsDebate\W{0,4}:\W{0,4}true\b", re.IGNORECASE | re.MULTILINE)
+_WORDS = r"needsDebate[*_`\"']{0,3} ?: ?[*_`\"' ]{0,3}true\b"
+# It begins or ends its line, which is no quote and no empty box: a template that explains the flag asks for nothing.
+_FLAG = re.compile(
+    rf"^(?![ \t]*>|.*\[ \\?\])(?:[-*#`\"' \t]*{_WORDS}|.*\b{_WORDS}[^\w\n]*$)", re.IGNORECASE | re.MULTILINE
+)
 
 
 def request_debate(visit: Visit, by: Person, at: datetime, protocol: str | None, **details: str) -> None:
@@ -92,7 +97,12 @@ def _take_label(visit: Visit) -> None:
     desk.labels_taken = present
     if label is None:
         return
-    at = (event.at if label == hinted else None) or snapshot.updated_at
+    added_at, skip = event.at if label == hinted else None, standing_skip(visit.history)
+    # We can't see when a label was added. If it came after a skip that we have only just read, its webhook will say so.
+    if skip and (added_at <= skip.at if added_at else skip.comment_id in desk.to_acknowledge):
+        desk.labels_read_until = skip.at
+        return
+    at = added_at or snapshot.updated_at
     desk.labels_read_until = max(at, snapshot.updated_at)
     by = (event.actor if label == hinted else None) or visit.tracker.labeller(snapshot, label)
     if by is None:

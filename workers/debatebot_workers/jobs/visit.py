@@ -81,10 +81,9 @@ class Visit:
         return None
 
     def say(self, key: str, body: str, under: str | None = None) -> None:
-        """Queues a comment, to be posted once whatever caused it has been saved."""
-        outbox = self.case.desk.outbox
-        if all(notice.key != key for notice in outbox):
-            outbox.append(Notice(key=key, body=body, under=under))
+        """Queues a comment, in place of any with this key, to be posted once whatever caused it has been saved."""
+        desk = self.case.desk
+        desk.outbox = [*(it for it in desk.outbox if it.key != key), Notice(key=key, body=body, under=under)]
 
     def save(self) -> None:
         """A subject on which nothing has happened leaves nothing in the store."""

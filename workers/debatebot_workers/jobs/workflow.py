@@ -2,7 +2,7 @@
 
 from debatebot.core.comments import answers
 from debatebot.core.history import Changed, Checked
-from debatebot.trackers.base import WorkflowState
+from debatebot.trackers.base import TrackerError, TrackerUnavailable, WorkflowState
 from debatebot_workers.jobs.visit import Visit
 
 
@@ -33,4 +33,10 @@ def _answer_move(visit: Visit, state: WorkflowState, origin: str | None, key: st
         return state
     visit.say(f"moved:{key}", answers.moved_back(state.name, visit.gate, visit.history))
     visit.save()  # so that the reason is still given if the move succeeds and we don't hear of it
-    return visit.tracker.move_back(visit.snapshot, origin)
+    try:
+        return visit.tracker.move_back(visit.snapshot, origin)
+    except TrackerUnavailable:
+        raise
+    except TrackerError as refusal:
+        visit.say(f"moved:{key}", answers.not_moved_back(state.name, str(refusal), visit.gate, visit.history))
+        return state

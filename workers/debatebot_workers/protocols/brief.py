@@ -28,8 +28,7 @@ class Earlier:
     rows: tuple[Row, ...] = ()  # of the last record
     decided: frozenset[str] = frozenset()
     used_ids: frozenset[str] = frozenset()  # of all records: a number is never reused
-    new_text: str = ""  # the lines of the subject that the last debate didn't see
-    new_commit: bool = False
+    new_text: str = ""  # the lines of the text and the diff that the last debate didn't see
 
 
 @dataclass(frozen=True, kw_only=True)

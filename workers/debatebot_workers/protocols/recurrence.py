@@ -40,7 +40,7 @@ async def compare_with_earlier(
         if twin := next((row for row in rows.values() if _wording(row) == _wording(finding)), None):
             partners[n] = rows.pop(twin.id)
     fresh = {f"F{n + 1}": n for n in range(len(findings)) if n not in partners}
-    changed = bool(brief.earlier.new_text or brief.earlier.new_commit)
+    changed = bool(brief.earlier.new_text)
     if not rows or not (fresh or changed):
         return partners, ()
     try:
@@ -68,7 +68,7 @@ def _question(findings: dict[str, Finding], rows: dict[str, Row], brief: Brief, 
         for title, items in lists.items()
     ]
     if brief.earlier.new_text:
-        papers.append(Exhibit(title="The lines of the text that are new", text=brief.earlier.new_text))
+        papers.append(Exhibit(title="The lines that are new since the earlier review", text=brief.earlier.new_text))
     return Question(
         step="Comparing with the last debate",
         voice="matcher",
@@ -83,10 +83,9 @@ def _question(findings: dict[str, Finding], rows: dict[str, Row], brief: Brief, 
 def _proof(claim: Addressed, row: Row, brief: Brief) -> Evidence | None:
     """A quote that is really there, and that the last debate can't have seen and objected to all the same."""
     evidence = brief.check(Evidence(quote=claim.quote, path=claim.path or None, line=max(claim.line, 0) or None))
-    if not evidence.verified or row.cites(evidence.quote):
+    is_removed_code = evidence.path and evidence.line is None
+    if not evidence.verified or (row.cites(evidence.quote) and not is_removed_code):
         return None
-    if evidence.path:
-        return evidence if brief.earlier.new_commit else None
     quote, new_lines = letters(evidence.quote), [letters(line) for line in brief.earlier.new_text.splitlines()]
     is_new = any(quote in line or (len(line) >= _SHORTEST_NEW_LINE and line in quote) for line in new_lines)
     return evidence if is_new else None

@@ -126,8 +126,10 @@ def refused(cause: str) -> str:
     return f"**Nothing was recorded.** {inline(cause[:1500])}"
 
 
-def no_rows(gate: Gate, history: History) -> str:
+def no_rows(gate: Gate, history: History, linked_issues: Sequence[str]) -> str:
     """Plain text."""
+    if linked_issues and gate.status is Status.UNASKED:
+        return f"The open rows belong to {listed(linked_issues)}. Reply there."
     if gate.status is Status.RUNNING:
         return "The debate is still running. Reply once its record is posted."
     if last(history, Lost) and not last(history, Requested):
@@ -184,6 +186,11 @@ def superseded(url: str) -> str:
 
 def moved_back(state: str, gate: Gate, history: History) -> str:
     return f"I moved this out of {inline(state)}, as it isn't ready to start.\n\n{gate_summary(gate, history)}"
+
+
+def not_moved_back(state: str, cause: str, gate: Gate, history: History) -> str:
+    said = inline(f"This isn't ready for {state}, but I couldn't move it back. {cause}")
+    return f"{said}\n\n{gate_summary(gate, history)}"
 
 
 def finished_early(state: str, gate: Gate, history: History) -> str:

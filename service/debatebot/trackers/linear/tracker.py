@@ -40,6 +40,7 @@ _ISSUE_URL = re.compile(rf"(?P<workspace>https?://[^/]+/[^/]+)/issue/(?P<identif
 _PULL_REQUEST_URL = re.compile(r"(https?://[^/]+/[\w.-]+/[\w.-]+/pull/\d+)(?:[/?#].*)?")  # any host, for Enterprise
 _PRIORITIES = {Severity.CRITICAL: 1, Severity.IMPORTANT: 2, Severity.CONSIDER: 4, None: 0}  # urgent, high, low, none
 _LONGEST_TITLE = 255
+_UNFINISHED = ("waiting", "started")
 
 
 class LinearTracker:
@@ -136,7 +137,7 @@ class LinearTracker:
     def move_back(self, snapshot: Snapshot, state_id: str | None) -> WorkflowState:
         workflow = self._workflow(snapshot)
         state = next((state for state in workflow.team.states.nodes if state.id == state_id), None)
-        if state is None or state.workflow_state().phase != "waiting":
+        if state is None or state.workflow_state() == snapshot.state or state.workflow_state().phase not in _UNFINISHED:
             state = workflow.first_state("backlog", "unstarted", "triage")
         if state is None:
             raise TrackerError(f"{snapshot.subject.name} can't be moved back: give its team a backlog state.")

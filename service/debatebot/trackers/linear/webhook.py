@@ -47,6 +47,7 @@ class _Issue(Shape):
     id: _Id
     description: str | None = None
     labels: list[_Label] | None = None
+    trashed: bool | None = None
     updated_at: AwareDatetime | None = None
 
 
@@ -180,6 +181,7 @@ def _issue_event(change: _IssueChange) -> Event | Ignored:
         at=issue.updated_at,
         request_label=_added_request_label(change),
         left_state=change.updated_from.state_id if change.updated_from else None,
+        deleted=change.action == "remove" or bool(issue.trashed),
     )
 
 
