@@ -98,6 +98,11 @@ def test_a_sixth_finding_costs_the_least_severe_one_and_the_cut_is_disclosed():
     assert "The Security Skeptic raised more than 5 findings. Left out: Nit 4 (Consider)." in outcome.notes
 
 
+def test_a_finding_that_a_voice_repeats_is_one_row_at_its_most_severe():
+    repeats = [raised(severity, "It leaks", section=severity) for severity in ("important", "critical", "consider")]
+    assert [row.id for row in Script({"security": repeats}).run().rows] == ["C1"]
+
+
 def test_a_critical_is_never_cut():
     assert len(Script({"security": [raised("critical", f"Hole {n}") for n in range(7)]}).run().rows) == 7
 

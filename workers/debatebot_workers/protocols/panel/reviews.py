@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from debatebot.core.evidence import Exhibit
+from debatebot.core.evidence import Exhibit, letters
 from debatebot.core.record import Finding, Severity
 from debatebot_prompts import render
 from debatebot_workers.engine import Engine, NoAnswer, Question
@@ -88,8 +88,10 @@ def _fault(answer: PanelReview) -> str | None:
 
 
 def _read(answer: PanelReview, voice: Voice, brief: Brief) -> Review:
-    findings = [_finding(raised, voice, brief) for raised in dict.fromkeys(answer.findings)]
-    findings.sort(key=lambda finding: finding.severity.rank)
+    distinct: dict[tuple[str, str], Raised] = {}  # a weak model repeats itself, with other ratings and line numbers
+    for raised in sorted(answer.findings, key=lambda raised: raised.severity.rank):
+        distinct.setdefault((letters(raised.title), letters(raised.problem)), raised)
+    findings = [_finding(raised, voice, brief) for raised in distinct.values()]
     room = max(MOST_FINDINGS, sum(finding.severity is Severity.CRITICAL for finding in findings))
     return Review(tuple(findings[:room]), tuple(findings[room:]), stance(answer), answer.existing_code)
 
