@@ -69,6 +69,22 @@ class Settings(Environment):
 
     config: Config = Config()
 
+    @property
+    def is_linear_app(self) -> bool:
+        return bool(self.linear_client_id and self.linear_client_secret)
+
+    @property
+    def has_linear(self) -> bool:
+        return bool(self.linear_api_key) or self.is_linear_app
+
+    @property
+    def is_github_app(self) -> bool:
+        return bool(self.github_app_id and self.github_private_key)
+
+    @property
+    def has_github(self) -> bool:
+        return bool(self.github_token) or self.is_github_app
+
 
 _NAMES = [name.upper() for name in Environment.model_fields]
 

@@ -22,8 +22,8 @@ def webhooks(settings: Settings) -> dict[str, Webhook]:
     found = {"linear": _linear_webhook(settings), "github": _github_webhook(settings)}
     if not any(found.values()):
         raise BadConfig(
-            "No tracker is set up. Set LINEAR_API_KEY and LINEAR_WEBHOOK_SECRET, or GITHUB_TOKEN and "
-            "GITHUB_WEBHOOK_SECRET. To try it with no account, run `debatebot demo`."
+            "No tracker is set up. Run `debatebot init`, or set LINEAR_API_KEY and LINEAR_WEBHOOK_SECRET, or "
+            "GITHUB_TOKEN and GITHUB_WEBHOOK_SECRET. To try it with no account, run `debatebot demo`."
         )
     return {name: webhook for name, webhook in found.items() if webhook}
 
@@ -35,11 +35,11 @@ def _linear_webhook(settings: Settings) -> Webhook | None:
             f"LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET go together, and {missing} is not set. "
             "Copy it from the app's page in Linear, under Settings, API."
         )
-    if not (_has_linear(settings) or settings.linear_webhook_secret):
+    if not (settings.has_linear or settings.linear_webhook_secret):
         return None
     if not settings.linear_webhook_secret:
         raise BadConfig("LINEAR_WEBHOOK_SECRET is not set. Copy the signing secret from the webhook in Linear.")
-    if not _has_linear(settings):
+    if not settings.has_linear:
         raise BadConfig(
             "LINEAR_API_KEY is not set. Create a key in Linear, under Settings, Security & access, "
             "or set an app's LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET."
@@ -48,26 +48,19 @@ def _linear_webhook(settings: Settings) -> Webhook | None:
     return LinearWebhook(settings.linear_webhook_secret.get_secret_value(), max_age, bool(settings.linear_client_id))
 
 
-def _has_linear(settings: Settings) -> bool:
-    return bool(settings.linear_api_key or (settings.linear_client_id and settings.linear_client_secret))
-
-
 def _github_webhook(settings: Settings) -> Webhook | None:
     if bool(settings.github_app_id) != bool(settings.github_private_key):
         raise BadConfig("GITHUB_APP_ID and GITHUB_PRIVATE_KEY go together, and only one of them is set.")
-    if not (_has_github(settings) or settings.github_webhook_secret):
+    if not (settings.has_github or settings.github_webhook_secret):
         return None
     if not settings.github_webhook_secret:
         raise BadConfig(
-            "GITHUB_WEBHOOK_SECRET is not set. Give it the webhook's secret, or unset GitHub's credentials."
+            "GITHUB_WEBHOOK_SECRET is not set. Give it the webhook's secret or, if you sign in to GitHub "
+            "only to read code, any long random text."
         )
-    if not _has_github(settings):
+    if not settings.has_github:
         raise BadConfig("GITHUB_TOKEN is not set. Set it, or GITHUB_APP_ID and GITHUB_PRIVATE_KEY.")
     return GitHubWebhook(settings.github_webhook_secret.get_secret_value(), settings.config.github.repositories)
-
-
-def _has_github(settings: Settings) -> bool:
-    return bool(settings.github_token or (settings.github_app_id and settings.github_private_key))
 
 
 class Clients:
@@ -95,7 +88,7 @@ class Clients:
 
     @cached_property
     def host(self) -> CodeHost | None:
-        if not _has_github(self._settings):
+        if not self._settings.has_github:
             return None
         from debatebot.trackers.github.host import GitHubHost
 
@@ -126,7 +119,7 @@ class Clients:
                 linear = LinearTracker(settings.linear_api_url, sign_in, settings.config.linear.comment_characters)
                 self._agents[name] = linear.agent
                 return linear
-        if name == "github" and _has_github(settings):
+        if name == "github" and settings.has_github:
             from debatebot.trackers.github.tracker import GitHubTracker
 
             return GitHubTracker(self._github, settings.config.github.repositories)

@@ -45,10 +45,10 @@ def find_repositories(snapshot: Snapshot, clients: Clients, settings: Settings) 
         lambda url: bool(listed and clients.served_pull(url.removesuffix(".git") + "/pull/1")),
     )
     had_a_choice = settings.config.routes or snapshot.placement.pull_requests
-    return Code([_locate(spec, clients) for spec in routing.specs], (routing.reason,) if had_a_choice else ())
+    return Code([locate(spec, clients) for spec in routing.specs], (routing.reason,) if had_a_choice else ())
 
 
-def _locate(spec: str, clients: Clients) -> Repository:
+def locate(spec: str, clients: Clients) -> Repository:
     """One on our own host is fetched from there, with our token."""
     repository = parse_repository(spec)
     if not clients.host or repository.token:

@@ -19,7 +19,7 @@ from debatebot_workers.engine import Engine
 from debatebot_workers.engine.turns import Turn, total_spend
 from debatebot_workers.jobs.scanning import scanned
 from debatebot_workers.protocols.brief import Brief, Earlier
-from debatebot_workers.protocols.registry import find_protocol
+from debatebot_workers.protocols.registry import check_options, find_protocol
 from debatebot_workers.scan import Pack, PinnedCodebase, Scouted, check_evidence, clean, scout
 
 LONGEST_SUBJECT = 500_000  # characters: about as much as fits the window of a Claude model
@@ -66,6 +66,8 @@ async def hold_debate(
     """`on_scanned` is told the commits, and fingerprints of the lines that are debated."""
     began, limits = time.monotonic(), settings.config.limits
     protocol = find_protocol(order.protocol)
+    options = order.policy.options.get(order.protocol, {}) | order.options
+    check_options(order.protocol, options)
     if repositories:
         engine.progress("Scanning the code")
 
@@ -87,7 +89,7 @@ async def hold_debate(
             style=order.policy.style,
             focus=order.focus,
             clarification=order.clarification,
-            options=order.policy.options.get(order.protocol, {}) | order.options,
+            options=options,
             voices=order.voices,
             policy=order.policy,
             earlier=replace(

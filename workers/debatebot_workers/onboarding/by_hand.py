@@ -3,7 +3,7 @@
 from debatebot.core.labels import REQUEST_LABEL
 from debatebot.settings import Settings
 from debatebot.trackers.github.names import Site
-from debatebot_workers.onboarding.connections import is_linear_app, webhook_url
+from debatebot_workers.onboarding.connections import webhook_url
 
 LINEAR_KEY = (
     "In Linear, open Settings > Security & access > Personal API keys, and make a key with Read and Write. "
@@ -19,7 +19,7 @@ GITHUB_TOKEN = (
 
 def linear_webhook(settings: Settings) -> str:
     place, events = "Webhooks > New webhook", "Issues and Comments"
-    if is_linear_app(settings):
+    if settings.is_linear_app:
         place, events = "your application > Webhooks", "Issues, Comments and Agent session events"
     return f"As a Linear admin, open Settings > API > {place}.\nURL: {_url(settings, 'linear')}\nEvents: {events}"
 

@@ -21,22 +21,6 @@ def webhook_url(settings: Settings, tracker: str) -> str | None:
     return settings.debatebot_public_url and f"{settings.debatebot_public_url}/webhooks/{tracker}"
 
 
-def is_linear_app(settings: Settings) -> bool:
-    return bool(settings.linear_client_id and settings.linear_client_secret)
-
-
-def has_linear(settings: Settings) -> bool:
-    return bool(settings.linear_api_key) or is_linear_app(settings)
-
-
-def is_github_app(settings: Settings) -> bool:
-    return bool(settings.github_app_id and settings.github_private_key)
-
-
-def has_github(settings: Settings) -> bool:
-    return bool(settings.github_token) or is_github_app(settings)
-
-
 def default_github_repository(settings: Settings) -> str | None:
     """`owner/name`, if DEBATEBOT_REPO is on our GitHub."""
     if not (spec := settings.debatebot_repo) or not is_remote(repository := parse_repository(spec)):

@@ -7,11 +7,10 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from debatebot.core.base import DebatebotError
 from debatebot.core.policy import TomlTable
-from debatebot.core.record import Outcome, Record
+from debatebot.core.record import Record
 from debatebot.core.rulings import Refused
-from debatebot_workers.engine import Engine
 from debatebot_workers.protocols import council, moderated, panel, perspectives
-from debatebot_workers.protocols.brief import Brief, DebateProtocol
+from debatebot_workers.protocols.brief import DebateProtocol
 from debatebot_workers.protocols.offer import Offer
 
 
@@ -32,14 +31,7 @@ PROTOCOLS: dict[str, Entry] = {
 
 
 def find_protocol(name: str) -> DebateProtocol:
-    """It checks its options first, so that a mistake in a policy is named."""
-    entry = find_entry(name)
-
-    async def run(brief: Brief, engine: Engine) -> Outcome:
-        check_options(name, brief.options)
-        return await entry.run(brief, engine)
-
-    return run
+    return find_entry(name).run
 
 
 def find_entry(name: str) -> Entry:

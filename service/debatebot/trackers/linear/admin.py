@@ -6,7 +6,7 @@ from debatebot.core.labels import REQUEST_LABEL, GateLabel
 from debatebot.trackers.linear import queries
 from debatebot.trackers.linear.answers import Identified, Label, Named, Page, Paged, Written
 from debatebot.trackers.linear.api import LinearApi, NotFound, Refused
-from debatebot.trackers.linear.labels import _COLOURS, _GREY
+from debatebot.trackers.linear.labels import colour_of
 from debatebot.trackers.linear.shapes import Shape
 
 LABELS = (REQUEST_LABEL, *map(str, GateLabel))
@@ -72,7 +72,7 @@ class LinearAdmin:
         return [name for name in LABELS if name not in present]
 
     def create_label(self, name: str) -> None:
-        fields = {"name": name, "color": _COLOURS.get(name, _GREY)}
+        fields = {"name": name, "color": colour_of(name)}
         self._api.ask(Written[Identified], queries.CREATE_LABEL, input=fields)
 
     def our_webhooks(self, url: str | None, secret: str | None) -> list[Hook] | None:

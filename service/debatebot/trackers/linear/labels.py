@@ -17,6 +17,10 @@ _COLOURS: dict[str, str] = {
 }
 
 
+def colour_of(name: str) -> str:
+    return _COLOURS.get(name, _GREY)
+
+
 def change_labels(api: LinearApi, issue_id: str, add: frozenset[str], remove: frozenset[str]) -> None:
     """Makes the whole change in one write, so no one sees half of it."""
     if not (change := _still_to_do(api, issue_id, add, remove)):
@@ -66,7 +70,7 @@ def _usable(labels: Iterable[Label], name: str, team_id: str) -> str | None:
 
 def _create(api: LinearApi, name: str, team_id: str) -> str:
     """For the workspace, or else for the team: we may lack the right, or another team may hold the name."""
-    fields = {"name": name, "color": _COLOURS.get(name, _GREY)}
+    fields = {"name": name, "color": colour_of(name)}
     for scope in ({}, {"teamId": team_id}):
         try:
             return api.ask(Written[Identified], queries.CREATE_LABEL, input=fields | scope).result.entity.id

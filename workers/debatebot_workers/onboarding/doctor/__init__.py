@@ -7,7 +7,6 @@ import typer
 
 from debatebot.core.base import DebatebotError
 from debatebot.settings import Settings, parse_variables, read_variables, with_config
-from debatebot_workers.onboarding.connections import has_github, has_linear
 from debatebot_workers.onboarding.doctor import code, config, github, linear, models, service
 from debatebot_workers.onboarding.doctor.findings import Finding, attempt, fail, warn
 from debatebot_workers.onboarding.output import heading, say, secrets_of
@@ -36,9 +35,9 @@ def _sections(variables: dict[str, str], settings: Settings) -> Iterator[_Sectio
     yield "Settings", (*config.check_variables(variables, settings), *of_config)
     yield "Service", service.check_service(settings)
     yield "Models", models.check_each_model(settings)
-    if has_linear(settings):
+    if settings.has_linear:
         yield "Linear", linear.check_linear(settings)
-    if has_github(settings):
+    if settings.has_github:
         yield "GitHub", github.check_github(settings)
     yield "Code", code.check_code(settings)
 

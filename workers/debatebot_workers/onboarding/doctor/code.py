@@ -7,8 +7,7 @@ from pathlib import Path
 from debatebot.settings import Settings
 from debatebot.trackers.github.signin import NotInstalled
 from debatebot.trackers.registry import Clients
-from debatebot_workers.jobs.orders import _locate
-from debatebot_workers.onboarding.connections import has_linear
+from debatebot_workers.jobs.orders import locate
 from debatebot_workers.onboarding.doctor.findings import Findings, attempt, fail, ok, warn
 from debatebot_workers.scan import ScanError, open_codebase
 from debatebot_workers.scan.git import Git
@@ -22,7 +21,7 @@ def check_code(settings: Settings) -> Findings:
     specs = {spec: f"Route {number}" for number, route in enumerate(routes, 1) for spec in route.repositories}
     if settings.debatebot_repo:
         specs[settings.debatebot_repo] = "DEBATEBOT_REPO"
-    if not specs and has_linear(settings):
+    if not specs and settings.has_linear:
         yield warn("Linear issues are debated without their code.", "Set DEBATEBOT_REPO.")
     with closing(Clients(settings)) as clients:
         for spec, setting in specs.items():
@@ -43,7 +42,7 @@ def check_git() -> Findings:
 def _check_repository(spec: str, setting: str, clients: Clients, settings: Settings) -> Findings:
     cache, limit = settings.debatebot_data_dir / "repositories", settings.config.limits.clone_cache_mb
     try:
-        repository = _locate(spec, clients)
+        repository = locate(spec, clients)
         with open_codebase([repository], cache, limit) as codebase:
             yield ok(f"{repository.name} can be read. Files: {len(codebase.paths()):,}.")
     except NotInstalled as error:

@@ -16,7 +16,6 @@ from debatebot_workers.onboarding import by_hand
 from debatebot_workers.onboarding.connections import (
     app_admin,
     default_github_repository,
-    is_github_app,
     token_api,
     token_login,
     webhook_url,
@@ -30,7 +29,7 @@ _MOST_REPOSITORIES = 30  # each takes a few calls
 
 
 def check_github(settings: Settings) -> Findings:
-    reachable = yield from _check_app(settings) if is_github_app(settings) else _check_token(settings)
+    reachable = yield from _check_app(settings) if settings.is_github_app else _check_token(settings)
     patterns = settings.config.github.repositories
     named = [pattern for pattern in patterns if "*" not in pattern]
     served = list({name.lower(): name for name in (*named, *reachable) if is_served(name, patterns)}.values())
@@ -40,7 +39,7 @@ def check_github(settings: Settings) -> Findings:
                 yield from attempt(_check_repository(name, clients.host, settings), name)
     if served[_MOST_REPOSITORIES:]:
         yield warn(f"Only the first {_MOST_REPOSITORIES} repositories were checked.")
-    elif not served and not is_github_app(settings):
+    elif not served and not settings.is_github_app:
         fix = "List yours in the config, under [github] repositories."
         yield warn("No repository is named, so the token's permissions weren't checked.", fix)
 
@@ -103,7 +102,7 @@ def _check_repository(name: str, host: CodeHost, settings: Settings) -> Findings
     except NotInstalled as error:
         yield fail(str(error), "Add it in the App's installation, or take it out of [github] repositories.")
         return
-    if not is_github_app(settings):
+    if not settings.is_github_app:
         yield from attempt(_check_token_on(name, settings), name)
     if text is None:
         yield ok(f"{name} is served, under the config's policy.")

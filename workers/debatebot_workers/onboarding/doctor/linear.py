@@ -4,7 +4,7 @@ from debatebot.core.labels import REQUEST_LABEL
 from debatebot.settings import Settings
 from debatebot.trackers.linear.admin import LinearAdmin
 from debatebot_workers.onboarding import by_hand
-from debatebot_workers.onboarding.connections import is_linear_app, linear_admin, webhook_url
+from debatebot_workers.onboarding.connections import linear_admin, webhook_url
 from debatebot_workers.onboarding.doctor.findings import Finding, Findings, attempt, fail, ok
 
 
@@ -30,7 +30,7 @@ def _check_labels(admin: LinearAdmin) -> Findings:
 def _check_webhook(admin: LinearAdmin, settings: Settings) -> Findings:
     url = webhook_url(settings, "linear")
     secret = settings.linear_webhook_secret.get_secret_value() if settings.linear_webhook_secret else ""
-    hooks = None if is_linear_app(settings) else admin.our_webhooks(url, secret)
+    hooks = None if settings.is_linear_app else admin.our_webhooks(url, secret)
     if hooks is None:
         yield Finding("note", "This sign-in can't see the webhook. Go by the last delivery, above.")
     elif not hooks:

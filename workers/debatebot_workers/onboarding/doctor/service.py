@@ -13,7 +13,6 @@ from debatebot.queue import Queues
 from debatebot.settings import Settings
 from debatebot.store import connect
 from debatebot.tls import tls_context
-from debatebot_workers.onboarding.connections import has_github, has_linear
 from debatebot_workers.onboarding.doctor.findings import Finding, Findings, attempt, fail, ok, warn
 from debatebot_workers.processes.local_redis import LocalRedis
 
@@ -43,7 +42,7 @@ def _check_redis(settings: Settings) -> Findings:
             yield ok(f"{name} answers.")
             yield from _check_durability(redis)
             yield from _check_workers(redis)
-            trackers = {"Linear": has_linear(settings), "GitHub": has_github(settings)}
+            trackers = {"Linear": settings.has_linear, "GitHub": settings.has_github}
             yield from (_check_delivery(redis, tracker) for tracker, is_used in trackers.items() if is_used)
     except AuthenticationError:
         yield fail(f"{name} refused our password.", "Write it as redis://:PASSWORD@host:6379/0.")

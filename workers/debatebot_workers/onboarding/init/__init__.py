@@ -5,7 +5,6 @@ import typer
 from debatebot.core.base import DebatebotError
 from debatebot.settings import ENV_FILE, file_variables, misspellings
 from debatebot.trackers.registry import webhooks
-from debatebot_workers.onboarding.connections import has_linear, is_github_app
 from debatebot_workers.onboarding.init import basics, github, linear
 from debatebot_workers.onboarding.init.app_page import pending_state
 from debatebot_workers.onboarding.init.interview import Flags, Interview
@@ -45,7 +44,7 @@ def run_init(flags: Flags, interactive: bool) -> bool:
 def _choose_trackers(interview: Interview) -> tuple[bool, str]:
     """Goes by the flags, then by what is set up already, and asks only until some tracker has its webhook."""
     flags, settings = interview.flags, interview.settings
-    uses_linear = has_linear(settings) if flags.linear is None else flags.linear
+    uses_linear = settings.has_linear if flags.linear is None else flags.linear
     sign_in = flags.github or _github_sign_in(interview, has_other=uses_linear or interview.interactive)
     is_named = flags.linear or flags.github in ("app", "token")
     if not (is_named or settings.linear_webhook_secret or settings.github_webhook_secret):
@@ -65,7 +64,7 @@ def _choose_trackers(interview: Interview) -> tuple[bool, str]:
 def _github_sign_in(interview: Interview, has_other: bool) -> str:
     """A GITHUB_TOKEN that only the shell has is often meant for something else, so it is the last choice."""
     flags, settings = interview.flags, interview.settings
-    if is_github_app(settings) or flags.github_redirect or flags.org or pending_state():
+    if settings.is_github_app or flags.github_redirect or flags.org or pending_state():
         return "app"
     is_meant = settings.github_webhook_secret or "GITHUB_TOKEN" in file_variables(ENV_FILE) or not has_other
     return "token" if settings.github_token and is_meant else "none"

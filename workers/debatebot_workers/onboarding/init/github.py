@@ -12,7 +12,6 @@ from debatebot_workers.onboarding import by_hand
 from debatebot_workers.onboarding.connections import (
     app_admin,
     default_github_repository,
-    is_github_app,
     token_api,
     token_login,
     webhook_url,
@@ -44,7 +43,7 @@ def set_up_app(interview: Interview) -> None:
 
 
 def set_up_token(interview: Interview) -> None:
-    if is_github_app(interview.settings):
+    if interview.settings.is_github_app:
         raise DebatebotError("An App is set up, and wins over a token. Remove GITHUB_APP_ID and GITHUB_PRIVATE_KEY.")
     url = _begin(interview)
     interview.sign_in("GITHUB_TOKEN", by_hand.GITHUB_TOKEN, token_login)

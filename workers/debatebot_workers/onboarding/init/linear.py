@@ -6,7 +6,7 @@ from debatebot.settings import Settings
 from debatebot.trackers.linear.admin import Hook, LinearAdmin
 from debatebot.trackers.linear.api import Refused
 from debatebot_workers.onboarding import by_hand
-from debatebot_workers.onboarding.connections import is_linear_app, linear_admin, webhook_url
+from debatebot_workers.onboarding.connections import linear_admin, webhook_url
 from debatebot_workers.onboarding.init.interview import Interview
 
 _SECRET = "LINEAR_WEBHOOK_SECRET"
@@ -25,7 +25,7 @@ def set_up(interview: Interview) -> None:
         _make_labels(interview, admin)
         if not (url := webhook_url(interview.settings, "linear")):
             raise DebatebotError("The webhook needs the public address.")
-        hooks = None if is_linear_app(interview.settings) else admin.our_webhooks(url, interview.variables.get(_SECRET))
+        hooks = None if interview.settings.is_linear_app else admin.our_webhooks(url, interview.variables.get(_SECRET))
         if hooks is None:
             _ask_for_webhook(interview)
         else:

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlencode
 from debatebot_workers.sandbox.github import access
 from debatebot_workers.sandbox.github.entities import Json, Refusal, new_id, not_found
 from debatebot_workers.sandbox.github.routing import first
-from debatebot_workers.sandbox.github.stand_in import GitHubStandIn, _token
+from debatebot_workers.sandbox.github.stand_in import GitHubStandIn, token_of
 from debatebot_workers.sandbox.github.views import LONG_AGO
 from debatebot_workers.sandbox.server import HttpRequest, HttpResponse, json_response
 
@@ -66,7 +66,7 @@ class AdministeredGitHub(GitHubStandIn):
         )
 
     def _as_app(self, request: HttpRequest, path: str) -> HttpResponse:
-        access.check_jwt(_token(request))
+        access.check_jwt(token_of(request))
         if path == "/installations":
             view = self.views.installation(access.INSTALLATION_ID, access.APP_ID, "debatebot", self.permissions)
             is_installed = any(repo.installed for repo in self.repositories)
@@ -94,13 +94,13 @@ class AdministeredGitHub(GitHubStandIn):
         }
 
     def _installed(self, request: HttpRequest) -> HttpResponse:
-        if not self._caller(_token(request)).is_app:
+        if not self._caller(token_of(request)).is_app:
             raise Refusal(403, "You must authenticate with an installation access token.")
         repositories = [self.views.repo(repo) for repo in self.repositories if repo.installed]
         return json_response({"total_count": len(repositories), "repositories": repositories})
 
     def _hooks(self, request: HttpRequest, name: str, hook_id: str | None) -> HttpResponse:
-        caller, repo = self._caller(_token(request)), self._repo(name)
+        caller, repo = self._caller(token_of(request)), self._repo(name)
         if caller.is_app or not (caller.user and self.token_manages_hooks):
             raise Refusal(403, "Resource not accessible by personal access token")
         hooks = [hook for hook in self.hooks if hook["repository"] == repo.name]
@@ -118,5 +118,5 @@ class AdministeredGitHub(GitHubStandIn):
 
     def _refuse_empty(self, request: HttpRequest, name: str, kind: str) -> HttpResponse:
         permission, field = _REQUIRED[kind]
-        self._caller(_token(request)).require(self._repo(name), permission, "write")
+        self._caller(token_of(request)).require(self._repo(name), permission, "write")
         raise Refusal(422, f'Invalid request.\n\n"{field}" wasn\'t supplied.')

@@ -112,7 +112,7 @@ class GitHubStandIn(Hub, StandIn):
         raise Refusal(403, "Resource not accessible by integration")
 
     def _operation(self, request: HttpRequest) -> tuple[str, _Work]:
-        path, token = request.path.partition("?")[0], _token(request)
+        path, token = request.path.partition("?")[0], token_of(request)
         if (request.method, path) == ("POST", f"/api/v3/app/installations/{access.INSTALLATION_ID}/access_tokens"):
             return "apps/create-installation-access-token", lambda: self._mint(token)
         if (request.method, path) == ("GET", "/api/v3/user"):
@@ -128,7 +128,7 @@ class GitHubStandIn(Hub, StandIn):
         return route.name, lambda: self._rest(request, route, name, rest)
 
     def _rest(self, request: HttpRequest, route: Route, name: str, path: str) -> HttpResponse:
-        caller, repo, query = self._caller(_token(request)), self._repo(name), request.path.partition("?")[2]
+        caller, repo, query = self._caller(token_of(request)), self._repo(name), request.path.partition("?")[2]
         if not caller.sees(repo):
             raise not_found()
         if name.lower() not in (repo.name.lower(), str(repo.id)):
@@ -143,7 +143,7 @@ class GitHubStandIn(Hub, StandIn):
         return json_response(route.handle(call), route.status, call.headers)
 
     def _serve_git(self, request: HttpRequest, name: str) -> HttpResponse:
-        token = _token(request)
+        token = token_of(request)
         if token and not request.headers["authorization"].lower().startswith("basic "):
             token = "git takes no bearer token"
         try:
@@ -215,7 +215,7 @@ def _signed_in(caller: Caller) -> User:
     return caller.user
 
 
-def _token(request: HttpRequest) -> str:
+def token_of(request: HttpRequest) -> str:
     scheme, _, value = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "basic":
         return value
