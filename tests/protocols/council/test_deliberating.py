@@ -199,6 +199,13 @@ def test_an_unresolved_council_leaves_one_critical_row_and_no_adr():
     assert [it.title for it in outcome.sections] == ["Question", "Evidence", "Positions", "Synthesis", "Verdict"]
 
 
+def test_a_weak_models_fragments_do_not_run_into_our_sentences():
+    [row] = Council(synthesizer={"trade_off": "product", "would_settle": "100MB", "rests_on": ["E9"]}).run().rows
+
+    assert row.problem.startswith("product. The synthesizer's verdict can't stand")
+    assert row.fix.endswith("debate again. What would settle it: 100MB.")
+
+
 @pytest.mark.parametrize("product", [NONSENSE, {"case": " "}])
 def test_a_lost_seat_is_shown_wherever_the_verdict_is(product):
     council = Council(product=product)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from debatebot.core.record import Finding, Row, Severity
 from debatebot_workers.engine import Engine
+from debatebot_workers.protocols.blocks import sentences
 from debatebot_workers.protocols.brief import Brief
 from debatebot_workers.protocols.council.deliberation import Deliberation
 from debatebot_workers.protocols.numbering import Numbered, number_rows
@@ -30,13 +31,14 @@ def _is_kin(row: Row, finding: Finding) -> bool:
 
 def _finding(it: Deliberation) -> Finding:
     if it.decision is None:
-        sides = "; ".join(f"{it.seats[position.seat]}: {position.label}" for position in it.positions)
+        sides = (f"{it.seats[position.seat]}: {position.label}" for position in it.positions)
+        missing = it.would_settle and f"What would settle it: {it.would_settle}"
         return Finding(
             severity=Severity.CRITICAL,
             title=_UNRESOLVED + it.question,
-            problem=" ".join(filter(None, (it.trade_off, it.withheld))),
-            consequence=f"Work that starts now picks a side by accident. {sides}",
-            fix=f"Give your choice as the reason of an override, or debate again. {it.would_settle}".strip(),
+            problem=sentences(it.trade_off, it.withheld),
+            consequence=sentences("Work that starts now picks a side by accident.", *sides),
+            fix=sentences("Give your choice as the reason of an override, or debate again.", missing),
             plain="The council couldn't settle this, so a person has to choose.",
             raised_by=("synthesizer",),
         )
@@ -45,7 +47,7 @@ def _finding(it: Deliberation) -> Finding:
         severity=Severity.IMPORTANT,
         title=f"Adopt: {it.decision.title}{unheard}",
         problem=it.question,
-        consequence=" ".join(it.decision.consequences),
+        consequence=sentences(*it.decision.consequences),
         fix=it.decision.text,
         evidence=tuple(it.grounds),
         plain="The council recommends this, and a person has to say yes or no.",
