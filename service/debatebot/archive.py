@@ -6,6 +6,7 @@ It is written in ASCII, so it survives whatever encoding an editor or a shell sa
 import codecs
 import io
 import json
+import math
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -111,13 +112,21 @@ def _object(line: str, where: str) -> dict[str, Any]:
     if "\0" in line:
         raise BadArchive(f"{where}: this isn't UTF-8 text. If the file is compressed, unpack it first.")
     try:
-        value = json.loads(line)
+        value = json.loads(line, parse_float=_finite, parse_constant=_finite)
+    except OverflowError as error:
+        raise BadArchive(f"{where}: {error} isn't a number that can be stored.") from error
     except (ValueError, RecursionError) as error:
         cause = "it isn't a whole JSON object" if line.endswith("\n") else "it is cut short, or isn't JSON"
         raise BadArchive(f"{where}: {cause}. An export has one JSON object on each line.") from error
     if not isinstance(value, dict):
         raise BadArchive(f"{where}: it isn't a JSON object. An export has one on each line.")
     return value
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise OverflowError(text)
+    return number
 
 
 def _case(line: dict[str, Any], where: str) -> Archived:

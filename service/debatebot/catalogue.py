@@ -10,13 +10,14 @@ from typing import Any, Self, cast
 from pydantic import ValidationError
 
 from debatebot.core.case import Case, UnreadableRecord
-from debatebot.core.gate import Status, gate
+from debatebot.core.gate import gate
 from debatebot.core.history import Ending, Linked, Lost, Requested, Wanted, entries
 from debatebot.core.subject import SubjectRef
 from debatebot.statistics import Counts, count
 from debatebot.store import Store
 from debatebot.waits import Wait, waits
 
+DELETED = "deleted"  # in its tracker, so it waits on nobody
 CASE_PREFIX = "debatebot:case:"
 _REREAD = 10  # at each look, in turn, to catch the rare edit that keeps a case's length
 _LENGTHS = """
@@ -32,8 +33,8 @@ class Summary:
     name: str
     title: str
     url: str
-    status: Status
-    is_shut: bool
+    status: str  # the gate's, or DELETED
+    is_waiting: bool
     waits: tuple[Wait, ...]
     linked: tuple[str, ...]  # the keys of the issues that a pull request is for
     since: datetime  # when its last debate was asked for, or ended
@@ -50,10 +51,10 @@ class Summary:
             name=subject.name,
             title=subject.title,
             url=subject.url,
-            status=its_gate.status,
-            is_shut=its_gate.is_shut,
-            waits=waits(case, its_gate),
-            linked=tuple(it.subject.key for it in entries(case.history, Linked)),
+            status=DELETED if case.desk.deleted else its_gate.status,
+            is_waiting=its_gate.is_shut and not case.desk.deleted,
+            waits=() if case.desk.deleted else waits(case, its_gate),
+            linked=tuple(it.subject.key for it in entries(case.history, Linked) if not case.desk.deleted),
             since=turns[-1] if turns else active_at,
             active_at=active_at,
             counts=count(case),

@@ -15,7 +15,6 @@ from debatebot.catalogue import CASE_PREFIX, Catalogue, Summary, ref_of
 from debatebot.config import Retention
 from debatebot.core.base import DebatebotError
 from debatebot.core.case import Case, UnreadableRecord
-from debatebot.core.gate import gate
 from debatebot.core.history import Linked, ending, entries, running
 from debatebot.core.subject import SubjectRef
 from debatebot.queue import Queues
@@ -89,7 +88,7 @@ class Eraser:
     def _is_waiting(self, case: Case) -> bool:
         """An open pull request is too, as is its issue: with either record gone, its check would shut."""
         ref = case.subject.ref
-        if gate(case.record, case.history, case.policy).is_shut or case.desk.outbox:
+        if Summary.of(case).is_waiting or (case.desk.outbox and not case.desk.deleted):
             return True
         return any(self._relations.pull_gate(it.id) for it in (ref, *self._relations.watchers(ref)))
 

@@ -2,6 +2,8 @@ import codecs
 import gzip
 import json
 import stat
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -143,6 +145,7 @@ BAD_FILES = {
     "line 5: there is more after the end": LINES * 2,
     "line 3: case.records.0.rows.0.id: String should": [HEADER, PULL, ISSUE.replace('"id":"C1"', '"id":"X"'), END],
     "line 3: case: a time in the history has no time zone": [HEADER, PULL, ISSUE.replace('Z"', '"'), END],
+    "line 3: NaN isn't a number": [HEADER, PULL, ISSUE.replace('"overall":2.8', '"overall":NaN'), END],
     "line 3: this isn't UTF-8 text": [HEADER, PULL, ISSUE.replace("\\u00eb", "ë"), END],
     "line 1: this isn't UTF-8 text. If the file is compressed": [gzip.compress(PULL.encode()).decode("latin-1")],
 }
@@ -209,6 +212,28 @@ def test_forget_leaves_no_trace_in_redis_and_the_gate_shut(run, bot, linear, git
     assert [ref.tracker for ref in bot.services.store.refs()] == ["linear"]
     pull.push({"more.md": "more\n"})
     assert pull.check.state == "failure"
+
+
+def test_forget_stops_a_running_debate_and_deletes_its_answers_so_far(run, bot, linear):
+    answer, stalled, forgotten = linear.model.answer, threading.Event(), threading.Event()
+
+    def stall_at_the_end(call):
+        if call.schema_name == "PanelSynthesis":
+            stalled.set()
+            forgotten.wait(30)
+        return answer(call)
+
+    linear.model.answer = stall_at_the_end
+    linear.new_issue().label(debates=False)
+    with ThreadPoolExecutor() as background:
+        debating = background.submit(bot.work, [bot.services.queues.debates])
+        assert stalled.wait(30)
+        assert any("Problem c1" in it for it in everything_in(bot.redis))
+        assert run("forget", "ENG-1").code == 0
+        forgotten.set()
+
+    assert debating.result() == []
+    assert not any("Problem c1" in it for it in everything_in(bot.redis))
 
 
 @pytest.mark.parametrize(

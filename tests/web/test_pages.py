@@ -148,6 +148,11 @@ def test_a_gate_is_judged_by_its_own_repositorys_policy(bot, linear, get):
     assert "lead Decide I1, I3, N1" in words(get("/debates"))
 
 
+def test_a_subject_that_was_deleted_waits_on_nobody(bot, linear, get):
+    store_copies(bot, 1, desk={"deleted": True})
+    assert re.search("Waiting 0 Settled 1 .* OLD-0 Deleted", words(get("/debates")))
+
+
 def test_a_long_list_is_paged_and_only_what_changed_is_read_again(bot, linear, get, monkeypatch):
     store_copies(bot, 60)
     assert words(get("/debates")).count("OLD-") == 50

@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 from redis import Redis, RedisError
 from rq import Queue
 
-from debatebot.catalogue import Catalogue
+from debatebot.catalogue import DELETED, Catalogue
 from debatebot.core.gate import Status
 from debatebot.health import QUEUES, live_workers, oldest_wait
 from debatebot.statistics import ENDINGS, total
@@ -68,7 +68,7 @@ class _Stored(Collector):
     def _cases(self) -> Iterator[Metric]:
         listing = self._catalogue.look()
         gates = Tally(it.status for it in listing.summaries.values())
-        states = {it.value: gates[it] for it in Status} | {"unreadable": len(listing.unreadable)}
+        states = {str(it): gates[it] for it in (*Status, DELETED)} | {"unreadable": len(listing.unreadable)}
         yield _gauge("gates", "Stored subjects.", "state", states)
         counts = total(it.counts for it in listing.summaries.values())
         yield _gauge("debates", "Debates of stored subjects.", "outcome", {it: getattr(counts, it) for it in ENDINGS})

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +12,11 @@ from debatebot.catalogue import Listing, Summary
 from debatebot.core.base import Frozen
 from debatebot.core.case import Case
 from debatebot.core.decisions import standing_decisions
-from debatebot.core.gate import Status, changed_since_debate, gate, gates
+from debatebot.core.gate import Status, changed_since_debate, gates
 from debatebot.core.history import Completed, History
 from debatebot.core.record import Record
 from debatebot.statistics import by_voice, total
-from debatebot.waits import Wait, waits
+from debatebot.waits import Wait
 from debatebot.web.grid import grid_of, rounds_of
 
 PAGE_SIZE = 50
@@ -47,10 +47,10 @@ class Turn(Frozen):
 
 def list_view(listing: Listing, show: str, search: str, page: int) -> Context:
     """What has waited longest comes first, then the rest, newest first."""
-    every = (_with_links(it, listing) for it in listing.summaries.values())
+    every = (_with_links(it, listing.summaries) for it in listing.summaries.values())
     found = [it for it in every if not search or _matches(it, search.casefold())]
-    waiting = sorted((it for it in found if it.is_shut), key=lambda it: (it.since, it.key))
-    settled = sorted((it for it in found if not it.is_shut), key=lambda it: (it.active_at, it.key), reverse=True)
+    waiting = sorted((it for it in found if it.is_waiting), key=lambda it: (it.since, it.key))
+    settled = sorted((it for it in found if not it.is_waiting), key=lambda it: (it.active_at, it.key), reverse=True)
     tabs = {"all": waiting + settled, "waiting": waiting, "settled": settled}
     show = show if show in tabs else "all"
     pages = max(1, math.ceil(len(tabs[show]) / PAGE_SIZE))
@@ -67,13 +67,11 @@ def list_view(listing: Listing, show: str, search: str, page: int) -> Context:
 
 
 def debate_view(case: Case, record: Record | None, turns: Sequence[str], linked: Sequence[Case]) -> Context:
-    its_gate = gate(case.record, case.history, case.policy)
-    held_by = [it.subject.name for it in linked if gate(it.record, it.history, it.policy).is_shut]
-    holds = _holds(its_gate.status, held_by)
+    summary = _with_links(Summary.of(case), {it.key: it for it in map(Summary.of, linked)})
     context = {
         "case": case,
-        "status": Status.BLOCKED if holds and not its_gate.is_shut else its_gate.status,
-        "waits": (*waits(case, its_gate), *holds),
+        "status": summary.status,
+        "waits": summary.waits,
         "record": record,
         "turns": [Turn.model_validate_json(turn) for turn in turns],
     }
@@ -94,19 +92,14 @@ def worth_view(listing: Listing) -> Context:
     return {"counts": counts, "voices": by_voice(counts)}
 
 
-def _with_links(summary: Summary, listing: Listing) -> Summary:
+def _with_links(summary: Summary, others: Mapping[str, Summary]) -> Summary:
     """A pull request also waits on the issues that it is for."""
-    if not summary.linked:
+    issues = (others[key] for key in summary.linked if key in others)
+    holds = [Wait(issue.name, "Its gate must open first") for issue in issues if issue.is_waiting]
+    if not holds or summary.status == Status.SKIPPED:
         return summary
-    issues = filter(None, map(listing.summaries.get, summary.linked))
-    if holds := _holds(summary.status, [issue.name for issue in issues if issue.is_shut]):
-        status = summary.status if summary.is_shut else Status.BLOCKED
-        return replace(summary, status=status, is_shut=True, waits=(*summary.waits, *holds))
-    return summary
-
-
-def _holds(status: Status, shut_issues: Sequence[str]) -> list[Wait]:
-    return [] if status is Status.SKIPPED else [Wait(name, "Its gate must open first") for name in shut_issues]
+    status = summary.status if summary.is_waiting else Status.BLOCKED
+    return replace(summary, status=status, is_waiting=True, waits=(*summary.waits, *holds))
 
 
 def _matches(summary: Summary, search: str) -> bool:
