@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lock
+.PHONY: demo test faults bench lint lock
 
 demo: .venv/installed
 	@$(BIN)/debatebot demo
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+# These mostly wait, so there are more of them at once than there are cores.
+faults: .venv/installed
+	$(BIN)/pytest tests/faults -m faults --numprocesses 8 --maxschedchunk 1
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -108,8 +108,8 @@ class Queues:
 
 def _is_bare_hint(event: Event) -> bool:
     """It says no more than "look again", as do our own progress reports and the echoes of an app's label changes."""
-    by_a_person = event.actor is not None and not event.actor.is_bot
-    return not (by_a_person or event.request_label or event.edited_comment or event.left_state or event.merges)
+    news = event.model_dump(exclude_defaults=True, exclude={"subject", "unprompted", "actor", "at"})
+    return not news and (event.actor is None or event.actor.is_bot)
 
 
 def _hint_key(ref: SubjectRef) -> str:

@@ -13,9 +13,12 @@ from debatebot.web.app import create_app
 def listen(host: str, port: int) -> socket.socket:
     """Binds before anything else starts, so that a port in use is a plain error."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise DebatebotError(f"Can't listen on {host}:{port}: {error.strerror}.") from error
+    # asyncio sets this only on sockets that it made. Without it, an answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address(listener: socket.socket) -> str:

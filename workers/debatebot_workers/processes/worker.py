@@ -82,9 +82,11 @@ class DebateWorker(_Worker, rq.Worker):
         os.nice(10)  # acknowledgements and replies come first
         super().main_work_horse(job, queue)
 
-    def handle_work_horse_killed(self, job: Job, retpid: int, ret_val: int, rusage: object) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(retpid, signal.SIGKILL)  # a git that it left behind would hold up the next try
+    def handle_work_horse_killed(self, job: Job, retpid: int | None, ret_val: int | None, rusage: object) -> None:
+        """A git that it left behind would hold up the next try. RQ loses the ID if its alarm rings at that moment."""
+        if retpid:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(retpid, signal.SIGKILL)
 
 
 class ReplyWorker(_Worker, rq.SimpleWorker):
