@@ -6,10 +6,24 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from debatebot.core.commands import AgreeAll, Command, Decide, Decision, Explain, Keyword, Reopen, Skip
-from debatebot.core.replies.folding import fold
+from debatebot.core.replies.decisions import FORMS
 from debatebot.core.replies.lines import Line, NotUnderstood, Place, shown
-from debatebot.core.replies.rows import row_id
-from debatebot.core.replies.words import COURTESY, EXCEPT, NAMED_ROW, RESERVATION, hedge_in, pattern
+from debatebot.core.replies.patterns import Pattern
+from debatebot.core.replies.rows import row_id, rows_singled_out
+from debatebot.core.replies.smalltalk import is_signature, is_small_talk
+from debatebot.core.replies.words import (
+    COURTESY,
+    EXCEPT,
+    MENTION,
+    NAMED_ROW,
+    OBJECTION,
+    OTHER_VERB,
+    RESERVATION,
+    ROWS,
+    URL,
+    VERB,
+    hedge_in,
+)
 
 
 @dataclass(frozen=True)
@@ -18,31 +32,32 @@ class Said:
     commands: Sequence[Command]  # none for talk
 
 
-_URL = pattern(r"https?://\S+")
-_REPORTS = pattern(
+_REPORTS = Pattern(
     r"\b(?:say|says|said|saying|wrote|writes?|typed?|types|typing|repl(?:y|ied|ying) with|posted|comment(?:ed)?|example"
     r"|e\.g|syntax|options?|either|could|would|should|can|suggest\w*|propos\w+|plan(?:ning)? to|going to"
     r"|about to|asks?|will (?:send|post))\b"
 )
-_INTRODUCES = pattern(
+_INTRODUCES = Pattern(
     r"\b(?:decisions?|decided|verdicts?|calls?|answers?|responses?|reply|take|review|follows|here|critical|important"
     r"|consider|findings|rows|rest|summary|update|so|thanks)\b"
 )
-_UNFINISHED = pattern(
+_UNFINISHED = Pattern(
     r"\b(?:to|will|'ll|'d|might|may|must|just|simply|with|than|before|whether|that|they|you|who)$|\.\.\.$"
 )
-_HANDS_OVER = pattern(r"\b(?:said|says|wrote|type|write|reply with|not|don't)$")
-_RUNS_ON = pattern(r"(?!(?:i|we|will|let's|going|starting|working|on it|cc|https?)\b)(?-i:[a-z])")
-_OPENS_WITH_HEDGE = pattern(rf"\W*+(?:{EXCEPT}|(?:only |but )?(?:if|unless|provided|assuming)\b(?! you\b))")
-_DOUBTING_QUESTION = pattern(
+_HANDS_OVER = Pattern(r"\b(?:said|says|wrote|type|write|reply with|not|don't)$")
+_RUNS_ON = Pattern(r"(?!(?:i|we|will|let's|going|starting|working|on it|cc|https?)\b)(?-i:[a-z])")
+_OPENS_WITH_HEDGE = Pattern(rf"\W*+(?:{EXCEPT}|(?:only |but )?(?:if|unless|provided|assuming)\b(?! you\b))")
+_DOUBTING_QUESTION = Pattern(
     r"\b(?:critical|important|findings?|rows?|really|sure|why|right|should|agree|what about)\b"
 )
-# How a reason cites another row, as opposed to going on to decide it.
-_CITES = pattern(
-    r"\b(?:same (?:\w+ )?as|(?:duplicate|dupe?|part|subset) of|duplicates"
-    r"|(?:covered|handled|fixed|addressed|solved|caused) (?:by|in|under)) $"
+# Beside other decisions, `C2 no` and `C2 reject internal only` are attempts at one more.
+_VERDICT = Pattern(
+    rf"{ROWS}[ ,:=-]++(?:(?:(?:i|we) )?(?:(?:don't|do not|not) )?(?:{VERB}|{OTHER_VERB})|\S++(?: \S++)?$)"
 )
-_IS_CITED = pattern(r"(?:'s fix| (?:already )?(?:covers|handles|fixes|addresses|solves))\b")
+_ASKS_SOMEONE = Pattern(
+    rf"(?:{MENTION})[ ,:]*+(?:please |pls |(?:can|could) you )+"
+    r"(?:reply|confirm|approve|decide|check|review|send|post)\b"
+)
 
 
 def check_context(reply: Sequence[Said]) -> None:
@@ -53,21 +68,28 @@ def check_context(reply: Sequence[Said]) -> None:
         raise NotUnderstood("An unclosed tag or a very deep list hides part of this reply. Send the command by itself.")
     for before, said in pairwise(reply):
         if said.commands and not before.commands:
-            _check_lead_in(before.line, said.line)
+            _check_lead_in(before.line, said)
         if before.commands and before.commands[-1] == AgreeAll() and not said.commands:
             _check_run_on(before.line, said.line)
     if any(isinstance(command, AgreeAll) for command in commands):
         _check_no_stray_row(reply, commands)
     _check_talk(reply, commands)
+    if any(map(_opens_gate, commands)):
+        _check_no_dropped_verdict(reply)
+    if any(isinstance(command, AgreeAll) for command in commands):
+        _check_only_small_talk(reply)
 
 
-def _check_lead_in(before: Line, line: Line) -> None:
+def _check_lead_in(before: Line, said: Said) -> None:
     """Refuses a command that finishes another sentence: "You could write:", or "I don't think we should"."""
+    line = said.line
     if before.place is not Place.BODY or line.follows_quote:
         return
     text = COURTESY.sub("", re.split(r"[.!?] ", before.folded)[-1]).strip()
     doubtful = hedge_in(text) or _REPORTS.search(text)
-    if text.endswith(":"):
+    if all(isinstance(command, Reopen) for command in said.commands):  # doubt is why people reopen
+        governs: object = _HANDS_OVER.search(text.removesuffix(":"))
+    elif text.endswith(":"):
         governs = doubtful or (re.search(r"\w", text) and not _INTRODUCES.search(text))
     else:
         runs_on = not line.starts_block and not text.endswith((".", "!", "?")) and not NAMED_ROW.search(text)
@@ -100,6 +122,29 @@ def _check_no_stray_row(reply: Sequence[Said], commands: Sequence[Command]) -> N
             )
 
 
+def _check_no_dropped_verdict(reply: Sequence[Said]) -> None:
+    for said in reply:
+        if not said.commands and said.line.place is Place.BODY and _VERDICT.match(said.line.folded):
+            raise NotUnderstood(f"{shown(said.line.text)} names a row but no decision. Write {FORMS}.")
+
+
+def _check_only_small_talk(reply: Sequence[Said]) -> None:
+    """`agree all` covers the most, so what follows it must be known to be harmless. What precedes it mustn't object."""
+    has_agreed, above = False, ""
+    for said in reply:
+        has_agreed = has_agreed or any(isinstance(command, AgreeAll) for command in said.commands)
+        text = said.line.folded
+        if not said.commands:
+            is_strict = has_agreed and said.line.place is not Place.SIGNATURE
+            is_suspect = not is_signature(text, above) if is_strict else OBJECTION.search(text)
+            if is_suspect and not is_small_talk(text):
+                raise NotUnderstood(
+                    f"I can't tell whether {shown(said.line.text)} qualifies `agree all`. Send the command by itself "
+                    "and the remark in a separate comment, or write `agree all except C2: reason`."
+                )
+        above = "" if said.commands else text
+
+
 def _rows_decided(command: Command) -> Sequence[str]:
     if isinstance(command, AgreeAll):
         return [excepted.row for excepted in command.exceptions]
@@ -114,11 +159,7 @@ def _rows_mentioned(reply: Sequence[Said]) -> Iterator[tuple[str, str]]:
             if isinstance(command, Explain):
                 yield from ((row, said.line.text) for row in command.rows)
             for reason in _reasons_of(command):
-                folded = _URL.sub("", fold(reason))
-                for named in NAMED_ROW.finditer(folded):
-                    cites = _CITES.search(folded, max(0, named.start() - 40), named.start())
-                    if not cites and not _IS_CITED.match(folded, named.end()):
-                        yield row_id(named[0]), reason
+                yield from ((row, reason) for row in rows_singled_out(reason))
 
 
 def _reasons_of(command: Command) -> Sequence[str]:
@@ -130,7 +171,7 @@ def _reasons_of(command: Command) -> Sequence[str]:
 
 
 def _rows_in(line: Line) -> list[str]:
-    return [row_id(named[0]) for named in NAMED_ROW.finditer(_URL.sub("", line.folded))]
+    return [row_id(named[0]) for named in NAMED_ROW.finditer(URL.sub("", line.folded))]
 
 
 def _opens_gate(command: Command) -> bool:
@@ -169,14 +210,16 @@ def _is_agreement(command: Command) -> bool:
 
 
 def _casts_doubt(line: Line, is_about_other_rows: bool, *, after_decision: bool, after_agreement: bool) -> bool:
-    text = COURTESY.sub(" ", _URL.sub("", line.folded))
+    if is_small_talk(line.folded):
+        return False
+    text = COURTESY.sub(" ", URL.sub("", line.folded))
     if _OPENS_WITH_HEDGE.match(text) and (after_decision or not is_about_other_rows):
         return True
     if line.place is Place.SIGNATURE:  # legal footers are full of "not" and "if"
         return after_agreement and len(text) < 40 and hedge_in(text) is not None
     if is_about_other_rows:
         return False
-    if RESERVATION.search(text) or "👎" in text:
+    if RESERVATION.search(text) or "👎" in text or _ASKS_SOMEONE.search(line.folded):
         return True
     if after_decision and "?" in text and (len(text.split()) < 4 or _DOUBTING_QUESTION.search(text)):
         return True

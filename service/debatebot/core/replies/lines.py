@@ -8,6 +8,9 @@ from functools import cached_property
 
 from debatebot.core.base import DebatebotError
 from debatebot.core.replies.folding import fold
+from debatebot.core.replies.patterns import Pattern
+
+_JOINED = re.compile(r"(?<=\w)[-‐‑=]\w")
 
 
 class NotUnderstood(DebatebotError):
@@ -44,10 +47,10 @@ class Cursor:
         self.line = line
         self.position = position
 
-    def peek(self, token: re.Pattern[str]) -> re.Match[str] | None:
+    def peek(self, token: Pattern) -> re.Match[str] | None:
         return token.match(self.line.folded, self.position)
 
-    def take(self, token: re.Pattern[str]) -> re.Match[str] | None:
+    def take(self, token: Pattern) -> re.Match[str] | None:
         if found := self.peek(token):
             self.position = found.end()
         return found
@@ -59,6 +62,11 @@ class Cursor:
     @property
     def at_end(self) -> bool:
         return self.position >= len(self.line.text)
+
+    @property
+    def in_compound(self) -> bool:
+        """Inside a word like "reject-on-error". Only the text as typed tells a hyphen from a dash."""
+        return bool(_JOINED.match(self.line.text, self.position))
 
     @property
     def rest(self) -> str:

@@ -4,19 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from debatebot.core.replies.lines import Line, Place
-from debatebot.core.replies.words import pattern
+from debatebot.core.replies.patterns import Pattern
 
 _FROM = r"(?:from|von|de|van|da)\**+ ?:"
 _NEXT_HEADER = r"(?:sent|date|to|subject|gesendet|datum|an|envoyé|enviado|para|verzonden)\**+ ?:"
 _DIVIDER = r"-{2,}+ ?(?:original|forwarded|ursprüngliche|message d'origine|mensaje original)[^\n]{0,30}--"
-HEADERS = pattern(rf"(?m)^[\\*]*+(?:{_FROM}.*\n\**+{_NEXT_HEADER}|{_DIVIDER}\s*+\**+{_FROM})")
+HEADERS = Pattern(rf"(?m)^[\\*]*+(?:{_FROM}.*\n\**+{_NEXT_HEADER}|{_DIVIDER}\s*+\**+{_FROM})")
 
-_OLD_MESSAGE = pattern(rf"{_DIVIDER}|begin forwarded message|{_FROM}.*\n{_NEXT_HEADER}|reply to this email directly")
-_ATTRIBUTION = pattern(
+_OLD_MESSAGE = Pattern(rf"{_DIVIDER}|begin forwarded message|{_FROM}.*\n{_NEXT_HEADER}|reply to this email directly")
+_ATTRIBUTION = Pattern(
     r"(?:on|le|am|el|op|em|il) (?=.{0,60}\d(?:\d{3}|:\d\d|/\d))"
     r".{0,200}?\s?.{0,100}?\b(?:wrote|a écrit|schrieb|escribió|schreef|escreveu|ha scritto)\b[^:\n]{0,100}:(?=\n|$)"
 )
-_SIGNATURE = pattern(r"(?:--|-|sent from my [\w ]{1,30}\.?|get outlook for \w+)$")
+_SIGNATURE = Pattern(
+    r"(?:--|-|sent from my [\w ]{1,30}\.?|get outlook for \w+)$"
+    r"|confidentiality notice|this (?:e-?mail|message)\b.{0,80}\b(?:confidential|privileged)"
+)
 
 
 def without_mail(lines: Sequence[Line]) -> Iterator[Line]:

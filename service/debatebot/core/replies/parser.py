@@ -11,24 +11,25 @@ from debatebot.core.replies.decisions import starts_decision, take_decisions
 from debatebot.core.replies.lines import Cursor, Line, NotUnderstood, Place, shown
 from debatebot.core.replies.mail import without_mail
 from debatebot.core.replies.markdown import read_lines
+from debatebot.core.replies.patterns import Pattern
 from debatebot.core.replies.signature import is_signed
 from debatebot.core.replies.slash import take_slash
 from debatebot.core.replies.tables import with_tables_as_lines
-from debatebot.core.replies.words import COURTESY, EMOJI, EXCEPT, OTHER_VERB, ROW, ROWS, VERB, hedge_in, pattern
+from debatebot.core.replies.words import COURTESY, EMOJI, EXCEPT, OTHER_VERB, ROW, ROWS, VERB, hedge_in
 
-_QUOTED = pattern(r"(?P<mark>`(?!`)|\"|'|\*\*?|_)(?P<inside>.+?)(?P=mark)(?!\w)")
-_DISCUSSED = pattern(r" (?:is|was|isn't|means|would|will|should|does|doesn't|did|didn't|seems|works|only|can|sounds)\b")
-_LONE_KEYWORD = pattern(r"(status|help|cancel|approve|skip|debate)(?:[.!?]?$|:)")
-_AGREE_ALL_SO_FAR = pattern(r"\bagreed?(?: with| to| on)? all[,.]?$")
-_EXCEPT = pattern(rf"\(?{EXCEPT}:?(?: {ROW}|$)")
-_EXCEPT_SO_FAR = pattern(rf"\ball\W{{1,3}}{EXCEPT}:?$")
-_ROW_FIRST = pattern(ROW)
-_AWAITS_REASON = pattern(rf"(?:\b{ROW}|/debate (?:skip|answer))(?: ?:| -|,? because)$")
-_HAS_REASON = pattern(
+_QUOTED = Pattern(r"(?P<mark>`(?!`)|\"|'|\*\*?|_)(?P<inside>.+?)(?P=mark)(?!\w)")
+_DISCUSSED = Pattern(r" (?:is|was|isn't|means|would|will|should|does|doesn't|did|didn't|seems|works|only|can|sounds)\b")
+_LONE_KEYWORD = Pattern(r"(status|help|cancel|approve|skip|debate)(?:[.!?]?$|:)")
+_AGREE_ALL_SO_FAR = Pattern(r"\bagreed?(?: with| to| on)? all[,.]?$")
+_EXCEPT = Pattern(rf"\(?{EXCEPT}:?(?: {ROW}|$)")
+_EXCEPT_SO_FAR = Pattern(rf"\ball\W{{1,3}}{EXCEPT}:?$")
+_ROW_FIRST = Pattern(ROW)
+_AWAITS_REASON = Pattern(rf"(?:\b{ROW}|/debate (?:skip|answer))(?: ?:| -|,? because)$")
+_HAS_REASON = Pattern(
     rf"(?:\b(?:overrid|reject|defer|except)\w* {ROWS}|^{ROWS}|/debate \w+)(?: ?:| -| because) ?(?!agree)\w"
 )
-_NEW_THOUGHT = pattern(
-    rf"\W*+(?:{VERB}|{OTHER_VERB} (?:{ROW}|all)|{ROW}|debate\b|{COURTESY.pattern})|@|\w+ (?:{ROW}|all)\b"
+_NEW_THOUGHT = Pattern(
+    rf"\W*+(?:{VERB}|{OTHER_VERB} (?:{ROW}|all)|{ROW}|debate\b|{COURTESY.source})|@|\w+ (?:{ROW}|all)\b"
 )
 
 _MISPLACED = {
@@ -53,11 +54,11 @@ def parse_reply(
     return tuple(command for said in reply for command in said.commands)
 
 
-def _address_pattern(bot_names: Collection[str]) -> re.Pattern[str]:
+def _address_pattern(bot_names: Collection[str]) -> Pattern:
     """Leading emoji, then a mention of the bot in any form that a tracker stores."""
     names = "|".join(re.escape(name.removeprefix("@").removesuffix("[bot]")) for name in bot_names if name) or "(?!)"
     mention = rf"(?:@\[?|https://linear\.app/[\w-]+/profiles/)?(?:{names})(?:\[bot\]|\])?(?![\w/-])[ ,:-]*+"
-    return pattern(rf"(?:{EMOJI}| )*+(?P<mention>{mention})?")
+    return Pattern(rf"(?:{EMOJI}| )*+(?P<mention>{mention})?")
 
 
 def _joined(lines: Sequence[Line]) -> Iterator[Line]:
@@ -91,7 +92,7 @@ def _continues_reason(last: Line, line: Line, has_reason: bool) -> bool:
     return has_reason and not line.starts_block and line.text[:1].islower() and is_wrapped
 
 
-def _commands_of(line: Line, protocols: Collection[str], address: re.Pattern[str]) -> list[Command]:
+def _commands_of(line: Line, protocols: Collection[str], address: Pattern) -> list[Command]:
     if line.place in (Place.BODY, Place.TABLE):
         return _read(line, protocols, address)
     if line.place in _MISPLACED:
@@ -101,7 +102,7 @@ def _commands_of(line: Line, protocols: Collection[str], address: re.Pattern[str
     return []
 
 
-def _read(line: Line, protocols: Collection[str], address: re.Pattern[str]) -> list[Command]:
+def _read(line: Line, protocols: Collection[str], address: Pattern) -> list[Command]:
     cursor = Cursor(line)
     addressed = cursor.take(address)
     if quoted := cursor.take(_QUOTED):

@@ -1,19 +1,28 @@
 """Lists of row IDs: `C1`, `c1, C3 & I2`, `C1-C3`, `I1-3`."""
 
 import re
+from collections.abc import Iterator
 
+from debatebot.core.replies.folding import fold
 from debatebot.core.replies.lines import Cursor, NotUnderstood, shown
-from debatebot.core.replies.words import ROW, pattern
+from debatebot.core.replies.patterns import Pattern
+from debatebot.core.replies.words import NAMED_ROW, ROW, URL
 
 MAX_RANGE = 100
 
-_ROW = pattern(rf"[ `]*+(?:(?:rows?|findings?|items?) )?[#\[]?({ROW})[`\]]?")
-_NEXT_ROW = pattern(rf"(?: ?[,&+/;])?(?: and(?: also)?| &)?(?=[ `]*+[#\[]?{ROW})")
+_ROW = Pattern(rf"[ `]*+(?:(?:rows?|findings?|items?) )?[#\[]?({ROW})[`\]]?")
+_NEXT_ROW = Pattern(rf"(?: ?[,&+/;])?(?: and(?: also)?| &)?(?=[ `]*+[#\[]?{ROW})")
 _NUMBER = r"[0-9]{1,4}(?![^\W_])"
 # A spaced dash before `C3 covers it` starts a reason, and ends no range.
 _LIST_GOES_ON = rf"(?=`?(?: ?[^\w ']|$| (?:and|because|since|to|{ROW})\b))"
-_RANGE_END = pattern(rf"(?:--?|\.\.\.?|…)`?({ROW}|{_NUMBER})`?| ?(?:--?|\.\.|through|thru) ?`?({ROW}){_LIST_GOES_ON}`?")
-_TO_ROW = pattern(rf" to `?({ROW})`?")
+_RANGE_END = Pattern(rf"(?:--?|\.\.\.?|…)`?({ROW}|{_NUMBER})`?| ?(?:--?|\.\.|through|thru) ?`?({ROW}){_LIST_GOES_ON}`?")
+_TO_ROW = Pattern(rf" to `?({ROW})`?")
+# How a reason cites another row, as opposed to going on to decide it.
+_CITES = Pattern(
+    r"\b(?:same (?:\w+ )?as|(?:duplicate|dupe?|part|subset) of|duplicates"
+    r"|(?:covered|handled|fixed|addressed|solved|caused) (?:by|in|under)) $"
+)
+_IS_CITED = Pattern(r"(?:'s fix| (?:already )?(?:covers|handles|fixes|addresses|solves))\b")
 
 
 def take_rows(cursor: Cursor, *, to_makes_range: bool = True) -> tuple[str, ...]:
@@ -28,6 +37,15 @@ def take_rows(cursor: Cursor, *, to_makes_range: bool = True) -> tuple[str, ...]
 
 def row_id(typed: str) -> str:
     return typed[0].upper() + str(int(re.sub(r"\D", "", typed)))
+
+
+def rows_singled_out(words: str) -> Iterator[str]:
+    """The rows that a reason names, other than to cite them."""
+    folded = URL.sub("", fold(words))
+    for named in NAMED_ROW.finditer(folded):
+        before = folded[max(0, named.start() - 40) : named.start()]
+        if not _CITES.search(before) and not _IS_CITED.match(folded, named.end()):
+            yield row_id(named[0])
 
 
 def _span(first: str, end: re.Match[str]) -> list[str]:

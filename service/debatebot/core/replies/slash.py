@@ -7,20 +7,21 @@ from debatebot.core.commands import Answer, Command, Keyword, Skip, Start
 from debatebot.core.replies import reasons
 from debatebot.core.replies.decisions import FORMS, starts_decision, take_closing, take_decisions
 from debatebot.core.replies.lines import Cursor, NotUnderstood, shown
-from debatebot.core.replies.words import COURTESY, OTHER_VERB, PLEASANTRY, ROW, VERB, VERBS, misspelling_of, pattern
+from debatebot.core.replies.patterns import Pattern
+from debatebot.core.replies.words import COURTESY, OTHER_VERB, PLEASANTRY, ROW, VERB, VERBS, misspelling_of
 
-_SLASH = pattern(r"/debate(?![\w/-]|\.\w)`?[:,]? ?")
-_MISTYPED_SLASH = pattern(r"(?:/ ?|\\(?=debate))([a-z]{5,9})(?:-\w+)?(?![\w/]|\.\w)")
-_WORD = pattern(r"[-`\"'(<\[/ ]*+([^\W_]++(?:-[^\W_]++)*+)[`\"')>\]]?")
-_NOTHING_MORE = pattern(rf"(?:{PLEASANTRY}|(?:again|now|this|it)\b|[ .,!])*+$")
-_ONLY_COURTESY = pattern(rf"(?:{PLEASANTRY}|[ .,!?])*+$")
-_VERB = pattern(VERB)
-_TRIES_A_DECISION = pattern(rf"(?:{OTHER_VERB}|(?:i|we) {VERB})(?: with)? (?:{ROW}|all\b)")
-_ABOUT_THE_COMMAND = pattern(
+_SLASH = Pattern(r"/debate(?![\w/-]|\.\w)`?[:,]? ?")
+_MISTYPED_SLASH = Pattern(r"(?:/ ?|\\(?=debate))([a-z]{5,9})(?:-\w+)?(?![\w/]|\.\w)")
+_WORD = Pattern(r"[-`\"'(<\[/ ]*+([^\W_]++(?:-[^\W_]++)*+)[`\"')>\]]?")
+_NOTHING_MORE = Pattern(rf"(?:{PLEASANTRY}|(?:again|now|this|it)\b|[ .,!])*+$")
+_ONLY_COURTESY = Pattern(rf"(?:{PLEASANTRY}|[ .,!?])*+$")
+_VERB = Pattern(VERB)
+_TRIES_A_DECISION = Pattern(rf"(?:{OTHER_VERB}|(?:i|we) {VERB})(?: with)? (?:{ROW}|all\b)")
+_ABOUT_THE_COMMAND = Pattern(
     r"(?:is|was|isn't|does|doesn't|did|didn't|has|will|won't|would|can|can't|seems|works|failed|starts|costs|command)\b"
     r"[^?]*+$"
 )
-_PUNCTUATION = pattern(r"(?:[ :,.]|-++(?![a-z]))*+")
+_PUNCTUATION = Pattern(r"(?:[ :,.]|-++(?![a-z]))*+")
 _USAGE = {
     **{keyword.value: f"/debate {keyword}" for keyword in Keyword},
     "skip": "/debate skip: reason",
@@ -103,7 +104,8 @@ def _take_keyword(cursor: Cursor, keyword: Keyword, start: int) -> Keyword:
 
 def _take_skip(cursor: Cursor) -> Skip:
     """The colon is required: `/debate skip logic in the importer` must not open the gate."""
-    reason = reasons.as_reason(cursor.take_text(), "/debate skip") if cursor.take(reasons.SEPARATOR) else None
+    separated = not cursor.in_compound and cursor.take(reasons.SEPARATOR)
+    reason = reasons.as_reason(cursor.take_text(), "/debate skip") if separated else None
     if reason is None:
         raise NotUnderstood("A skip goes on the record with its reason, after a colon. Write `/debate skip: reason`.")
     return Skip(reason)

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 
 from debatebot.core.replies.folding import fold
 from debatebot.core.replies.lines import Line, NotUnderstood, Place, shown
-from debatebot.core.replies.words import EMOJI, ROW, ROWS, VERB, hedge_in, pattern
+from debatebot.core.replies.patterns import Pattern
+from debatebot.core.replies.words import EMOJI, ROW, ROWS, VERB, hedge_in
 
 _PIPE = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"[\s|:-]+")
-_ROW_CELL = pattern(rf"\W*+({ROWS})(?:[^\w?]|\bescalated\b|\be\d+\b)*+")
-_NAMES_A_ROW = pattern(rf"\b{ROW}")
-_UNDECIDED = pattern(r"\W*+(?:(?:undecided|pending|open|tbd|todo|none|needs an? (?:decision|reason|issue))\W*+)?")
-_VERB = pattern(rf"(?:{EMOJI}|[ `])*+{VERB}")
-_EMOJI = pattern(rf"(?:{EMOJI}| )*+")
-_RECORDED = pattern(rf"({VERB}) ?\((.*)\)")
+_ROW_CELL = Pattern(rf"\W*+({ROWS})(?:[^\w?]|\bescalated\b|\be\d+\b)*+")
+_NAMES_A_ROW = Pattern(rf"\b{ROW}")
+_UNDECIDED = Pattern(r"\W*+(?:(?:undecided|pending|open|tbd|todo|none|needs an? (?:decision|reason|issue))\W*+)?")
+_VERB = Pattern(rf"(?:{EMOJI}|[ `])*+{VERB}")
+_EMOJI = Pattern(rf"(?:{EMOJI}| )*+")
+_RECORDED = Pattern(rf"({VERB}) ?\((.*)\)")
 _ID_TITLES = ("id", "row", "#", "item", "finding")
 _RESPONSE_TITLES = ("response", "reason", "rationale", "comment", "comments", "note", "notes", "why")
 

@@ -1,12 +1,9 @@
-"""The vocabulary of replies. Patterns match folded text, in which words are one space apart."""
+"""The vocabulary of replies."""
 
 import re
 from collections.abc import Iterable
 
-
-def pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
+from debatebot.core.replies.patterns import Pattern
 
 VERBS = ("agree", "agreed", "override", "overridden", "reject", "rejected", "defer", "deferred", "reopen")
 VERB = r"(?:agreed?|overrid(?:e|den)|reject(?:ed)?|defer(?:red)?|re-?open(?:ed)?)\b"
@@ -34,6 +31,7 @@ _RESERVATION = (
     r"ex?c?cept\w*|exept|exclud\w+|apart from|aside from|other than|besides|save for|barring|minus|caveats?"
     r"|reservations?|tentative\w*|provisional\w*|hypothetical\w*|draft|hold (?:on|off)|not yet|disregard|kidding|jk"
     r"|sarcas\w+|never ?mind|nvm|scratch that|ignore (?:that|this|the|my|me)|wrong (?:issue|thread|ticket|pr|tab)"
+    r"|spoke too soon|wdyt|(?<!happy )(?<!glad )(?<!just )to (?:confirm|approve|decide|sign off)|testing the bot"
 )
 _DOUBT = (
     r"but|however|though|tho|although|albeit|yet|not|no|nope|nah|never|none|neither|nor|cannot|without|\w+n't|dont|cant"
@@ -61,13 +59,25 @@ _COURTESY = (
     r"|sent from my \w+(?: \w+)?|get outlook for \w+"
 )
 
-COURTESY = pattern(rf"\b(?:{_COURTESY})\b")
+URL = Pattern(r"https?://\S+")
+COURTESY = Pattern(rf"\b(?:{_COURTESY})\b")
 PLEASANTRY = rf"(?:{_COURTESY})\b|(?:cc:? )?(?:{MENTION})|{EMOJI}"
-CONDITION = pattern(rf"\b(?:{_CONDITION})\b")
-RESERVATION = pattern(rf"\b(?:{_CONDITION}|{_RESERVATION})\b")
-HEDGE = pattern(rf"\b(?:{_CONDITION}|{_RESERVATION}|{_DOUBT})\b|^\W*(?:when|after|or)\b|👎|(?<!\S)/s\b")
+CONDITION = Pattern(rf"\b(?:{_CONDITION})\b")
+RESERVATION = Pattern(rf"\b(?:{_CONDITION}|{_RESERVATION})\b")
+HEDGE = Pattern(rf"\b(?:{_CONDITION}|{_RESERVATION}|{_DOUBT})\b|^\W*(?:when|after|or)\b|👎|(?<!\S)/s\b")
+OBJECTION = Pattern(
+    r"\b(?:against|oppos\w+|push(?:ing|ed)? ?back|out of scope|stretch|blocked|blocker|on hold|veto\w*|nack|disput\w+"
+    r"|a?waiting|too (?:much|far|costly|expensive|strict)|unnecessary|questionable|debatable|s[ck]eptical|dubious"
+    r"|(?:should|need to|have to|let's) (?:talk|discuss|wait|check|ask)|(?:don't|do not) (?:buy|agree|accept)"
+    r"|(?:my|a|our) (?:suggestion|proposal|recommendation)|thoughts$)\b|^\W*+(?:edit|p\.?s)\b"
+)
 # Wider than ROW: it also finds escalations, `C-2`, and letters of other scripts that look like ours.
-NAMED_ROW = pattern(r"(?<![^\W_])(?:[cineсіΙΝ]-?|(?-i:C) )[0-9]{1,4}(?![^\W_])")
+NAMED_ROW = Pattern(r"(?<![^\W_])(?:[cineсіΙΝ]-?|(?-i:C) )[0-9]{1,4}(?![^\W_])")
+_CLAUSE_END = re.compile(r"[,;:.!?()\[\]\"…]|(?<!\w)-|-(?!\w)")
+
+
+def clauses(folded: str) -> list[str]:
+    return [" ".join(clause.split()) for clause in _CLAUSE_END.split(folded) if re.search(r"\w", clause)]
 
 
 def hedge_in(text: str) -> str | None:
