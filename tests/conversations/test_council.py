@@ -47,6 +47,14 @@ def test_agree_all_opens_the_gate_and_writes_nothing(tracker):
     assert filed(issue) == []
 
 
+def test_a_rejection_after_an_approval_in_one_reply_writes_nothing(linear):
+    issue = convened(linear)
+    issue.reply("/debate approve\nreject I1: we changed our minds")
+
+    assert issue.decisions == {"I1": "rejected"}
+    assert SLUG not in said(issue)
+
+
 def test_accept_files_the_work_once_and_decides_nothing(tracker):
     issue = convened(tracker)
     issue.reply("/debate accept")

@@ -56,6 +56,7 @@ def test_a_cancelled_debate_frees_its_worker_while_the_scan_is_still_going(linea
     assert not scan_ended.is_set()
     assert (issue.labels, model.calls) == ({"debate:failed"}, [])
     test_is_over.set()
+    assert scan_ended.wait(20)  # or its worker could take the next test's jobs
 
 
 def test_saved_turns_expire_and_decisions_do_not(linear, bot, model):

@@ -92,7 +92,7 @@ def test_no_text_breaks_a_table_or_a_fold(text, other, style, dialect):
     for page in record_comments(record, [reply], Policy(), dialect):
         tokens = RENDERER.parse(page)
         last_cells = [tokens[n - 2].content for n, token in enumerate(tokens) if token.type == "tr_close"]
-        assert all(cell in ("Response", "C") or cell.endswith("end") for cell in last_cells)
+        assert all(cell in ("Response", "C", "What") or cell.endswith(("end", "end)")) for cell in last_cells)
         assert not {"image", "link_open", "html_inline"} & {token.type for token in inline_tokens(page)}
         assert len(re.findall(r"^\+\+\+ ", page, re.M)) == len(re.findall(r"^\+\+\+$", page, re.M))
         assert all(re.match("</?details>", token.content) for token in tokens if token.type == "html_block")

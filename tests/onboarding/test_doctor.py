@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import debatebot_workers
-from debatebot.deliveries import note_delivery
+from debatebot.operations.deliveries import note_delivery
 from debatebot.store import connect
 from debatebot_workers.onboarding.doctor.config import VOICES
 from debatebot_workers.processes.local_redis import LocalRedis

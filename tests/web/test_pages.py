@@ -153,6 +153,14 @@ def test_a_subject_that_was_deleted_waits_on_nobody(bot, linear, get):
     assert re.search("Waiting 0 Settled 1 .* OLD-0 Deleted", words(get("/debates")))
 
 
+def test_work_that_was_cancelled_waits_on_nobody(linear, get):
+    issue = linear.debated_issue()
+    assert "Waiting 1 Settled 0" in words(get("/debates"))
+
+    issue.move("Canceled")
+    assert "Waiting 0 Settled 1" in words(get("/debates"))
+
+
 def test_a_long_list_is_paged_and_only_what_changed_is_read_again(bot, linear, get, monkeypatch):
     store_copies(bot, 60)
     assert words(get("/debates")).count("OLD-") == 50

@@ -8,8 +8,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from rq import Worker
 from rq.utils import utcformat
 
-from debatebot.deliveries import LastDelivery, last_delivery
 from debatebot.logs import LogFormatter
+from debatebot.operations.deliveries import LastDelivery, last_delivery
 from debatebot.settings import Settings
 from debatebot.store import connect
 from debatebot.web.app import create_app

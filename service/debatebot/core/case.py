@@ -73,6 +73,7 @@ class Desk(BaseModel):
     moves_read_until: datetime | None = None  # None while the gate is open
     debated_lines: list[str] = Field(default_factory=list)  # fingerprints, to tell what is new in a changed text
     deleted: bool = False
+    closed: bool = False  # merged, done or cancelled, so nobody is waiting on it
     links_told: str = ""  # a fingerprint of what linked pull requests last heard of this issue
     sessions: dict[str, SessionDesk] = Field(default_factory=dict)  # by ID
     bot_names: list[str] = Field(default_factory=list)  # what the workspace calls us, once a session has told us

@@ -103,6 +103,7 @@ class Snapshot(Frozen):
     placement: Placement = Placement()
     repository: Repository | None = None  # where the subject itself lives in one
     draft: bool = False
+    closed: bool = False
 
 
 class Member(Frozen):

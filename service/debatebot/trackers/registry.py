@@ -55,8 +55,8 @@ def _github_webhook(settings: Settings) -> Webhook | None:
         return None
     if not settings.github_webhook_secret:
         raise BadConfig(
-            "GITHUB_WEBHOOK_SECRET is not set. Give it the webhook's secret or, if you sign in to GitHub "
-            "only to read code, any long random text."
+            "GITHUB_WEBHOOK_SECRET is not set. Give it the webhook's secret (any long random text, if you "
+            "sign in only to read code), or unset GitHub's credentials."
         )
     if not settings.has_github:
         raise BadConfig("GITHUB_TOKEN is not set. Set it, or GITHUB_APP_ID and GITHUB_PRIVATE_KEY.")

@@ -5,8 +5,8 @@ from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from redis import Redis
 
-from debatebot.catalogue import Catalogue
-from debatebot.health import missing
+from debatebot.operations.catalogue import Catalogue
+from debatebot.operations.health import missing
 from debatebot.queue import Queues
 from debatebot.settings import Settings
 from debatebot.store import Store

@@ -9,10 +9,10 @@ from prometheus_client.registry import Collector
 from redis import Redis, RedisError
 from rq import Queue
 
-from debatebot.catalogue import DELETED, Catalogue
 from debatebot.core.gate import Status
-from debatebot.health import QUEUES, live_workers, oldest_wait
-from debatebot.statistics import ENDINGS, total
+from debatebot.operations.catalogue import DELETED, Catalogue
+from debatebot.operations.health import QUEUES, live_workers, oldest_wait
+from debatebot.operations.statistics import ENDINGS, total
 
 _OUTCOMES = {200: "queued", 400: "malformed", 401: "refused", 413: "too_large", 503: "unavailable"}
 _BUCKETS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)

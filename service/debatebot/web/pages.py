@@ -11,10 +11,10 @@ from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from redis import RedisError
 
-from debatebot.catalogue import Catalogue
 from debatebot.core.case import UnreadableRecord
 from debatebot.core.history import Linked, entries
 from debatebot.core.subject import SubjectRef
+from debatebot.operations.catalogue import Catalogue
 from debatebot.store import Store
 from debatebot.web.access import Access
 from debatebot.web.rendering import HEADERS, render

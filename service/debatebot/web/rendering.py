@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from debatebot.statistics import voice_name
+from debatebot.operations.statistics import voice_name
 
 HEADERS = {
     "Content-Security-Policy": (

@@ -8,15 +8,15 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from debatebot.catalogue import Listing, Summary
 from debatebot.core.base import Frozen
 from debatebot.core.case import Case
 from debatebot.core.decisions import standing_decisions
 from debatebot.core.gate import Status, changed_since_debate, gates
 from debatebot.core.history import Completed, History
 from debatebot.core.record import Record
-from debatebot.statistics import by_voice, total
-from debatebot.waits import Wait
+from debatebot.operations.catalogue import Listing, Summary
+from debatebot.operations.statistics import by_voice, total
+from debatebot.operations.waits import Wait
 from debatebot.web.grid import grid_of, rounds_of
 
 PAGE_SIZE = 50

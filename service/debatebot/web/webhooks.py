@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from redis import RedisError
 from starlette.requests import ClientDisconnect
 
-from debatebot.deliveries import DeliveryNotes
+from debatebot.operations.deliveries import DeliveryNotes
 from debatebot.queue import Queues
 from debatebot.settings import Settings
 from debatebot.store import Store

@@ -13,14 +13,14 @@ from typing import IO
 import typer
 from pydantic import ValidationError
 
-from debatebot.archive import Archived, BadArchive, read_archive, write_archive
 from debatebot.core.base import DebatebotError
 from debatebot.core.case import Case, UnreadableRecord
 from debatebot.core.history import Linked, entries, running
+from debatebot.operations.archive import Archived, BadArchive, read_archive, write_archive
+from debatebot.operations.transfer import Arrival, pack, restore
 from debatebot.relations import Relations
 from debatebot.settings import load_settings
 from debatebot.store import Store
-from debatebot.transfer import Arrival, pack, restore
 from debatebot_workers.cli.stored import counted, open_store
 from debatebot_workers.jobs.reconcile import index_precedents
 

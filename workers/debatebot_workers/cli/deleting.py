@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from debatebot.retention import Eraser, find_subject
+from debatebot.operations.retention import Eraser, find_subject
 from debatebot.settings import load_settings
 from debatebot_workers.cli.stored import counted, open_store
 

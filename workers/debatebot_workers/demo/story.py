@@ -14,6 +14,7 @@ from debatebot.core.history import running
 from debatebot.core.policy import Policy
 from debatebot.settings import load_settings
 from debatebot.store import Store
+from debatebot.web.rendering import debate_path
 from debatebot_workers.demo.model import demo_model
 from debatebot_workers.demo.narrator import Narrator
 from debatebot_workers.demo.stage import Stage, github_stage, linear_stage
@@ -37,7 +38,8 @@ def run_demo(on_github: bool) -> None:
         service = stack.enter_context(Deployment(folder, variables, model.config))
         narrator.say(f"While the demo runs, its pages are at {service.url}/debates (sign in with {token}).")
         _Story(stage, service, narrator).tell()
-        narrator.linger(f"See each vote and the transcript at {service.url}/debates (sign in with {token}).")
+        page = service.url + debate_path(stage.ref.key)
+        narrator.linger(f"See each vote and the transcript at {page} (sign in with {token}).")
         narrator.say(f"\n{model.notice}", "yellow")
 
 

@@ -44,6 +44,10 @@ def obey(visit: Visit, reply: Replied, commands: Sequence[Command] | Unclear) ->
         visit.say(f"answer:{_version(reply)}", "\n\n".join(dict.fromkeys(said)), under=reply.comment_id)
 
 
+def _is_a_decision(command: Command) -> bool:
+    return isinstance(command, RowCommand) or command in _APPROVALS
+
+
 def _version(reply: Replied) -> str:
     return digest(reply.comment_id, reply.at.isoformat(), reply.text)
 
@@ -65,7 +69,7 @@ def _check_authority(visit: Visit, reply: Replied, commands: Sequence[Command] |
             needs.append(("start a debate", policy.starters))
         elif isinstance(command, Skip):
             needs.append(("skip a debate", policy.skippers or policy.deciders))
-        elif isinstance(command, RowCommand) or command in _APPROVALS:
+        elif _is_a_decision(command):
             needs.append(("decide", policy.deciders))
         elif command is Keyword.CANCEL and not (request and request.by and request.by.id == reply.by.id):
             needs.append(("cancel someone else's debate", policy.deciders))
@@ -79,11 +83,12 @@ def _decide(visit: Visit, reply: Replied, commands: Sequence[Command]) -> Replie
     record, history = visit.case.record, visit.history
     skip = next((command.reason for command in commands if isinstance(command, Skip)), None)
     _check_timing(visit, reply, commands)
-    approvals = [command for command in commands if isinstance(command, Keyword) and command in _APPROVALS]
-    if visit.policy_fault and (approvals or any(isinstance(command, RowCommand) for command in commands)):
+    if visit.policy_fault and any(map(_is_a_decision, commands)):
         raise Refused(answers.policy_fault(visit.policy_fault))
-    if agreed := tuple(row for keyword in approvals for row in agreed_by(visit, reply, keyword)):
-        commands = [*commands, Decide(Decision.AGREED, agreed)]
+    commands = [
+        Decide(Decision.AGREED, agreed_by(visit, reply, it)) if isinstance(it, Keyword) and it in _APPROVALS else it
+        for it in commands
+    ]
     if record is None:
         if any(isinstance(command, RowCommand) for command in commands):
             raise Refused(answers.no_rows(visit.gate, history, [it.link.name for it in visit.linked if it.open_rows]))

@@ -58,6 +58,7 @@ def _visit(event: Event, clients: Clients, services: Services) -> None:
             return
         case = stored or Case(subject=snapshot.subject)
         case.subject, case.desk.deleted = snapshot.subject.outline(), False
+        case.desk.closed = snapshot.closed
         visit = Visit(services, lease, clients, event, snapshot, case)
         try:
             case.policy = policy_for(snapshot, clients, settings)

@@ -66,7 +66,7 @@ def _want(visit: Visit, wanted: Wanted) -> None:
 
 
 def _requirement(visit: Visit) -> str | None:
-    if visit.pull and not visit.pull.open:
+    if visit.snapshot.closed:
         return None
     if _FLAG.search(clean(visit.snapshot.subject.description).text):
         return "The description asks for a debate."

@@ -65,6 +65,7 @@ class GitHubTracker:
             parent=self._parent(name, topic, repo),
             repository=source,
             draft=isinstance(topic, wire.Pull) and topic.draft,
+            closed=topic.state != "open",
         )
 
     def changes(self, since: datetime, known: Iterable[str]) -> list[Event]:

@@ -77,6 +77,7 @@ class LinearTracker:
             sessions=tuple(sorted(set(sessions))),
             parent=issue.parent.subject() if issue.parent and not issue.parent.trashed else None,
             state=issue.state.workflow_state(),
+            closed=issue.state.workflow_state().phase not in _UNFINISHED,
             placement=Placement(
                 team=(issue.team.key, issue.team.name),
                 project=issue.project.name if issue.project else None,

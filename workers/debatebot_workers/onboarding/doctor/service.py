@@ -1,14 +1,14 @@
 """Checks the running service: Redis, the workers, and whether webhooks get through."""
 
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any, cast
 
 import httpx2
 from redis import AuthenticationError, Redis, RedisError, ResponseError
-from rq import Worker
 
-from debatebot.deliveries import last_delivery
+from debatebot.operations.deliveries import last_delivery
+from debatebot.operations.health import live_workers
 from debatebot.queue import Queues
 from debatebot.settings import Settings
 from debatebot.store import connect
@@ -16,7 +16,6 @@ from debatebot.tls import tls_context
 from debatebot_workers.onboarding.doctor.findings import Finding, Findings, attempt, fail, ok, warn
 from debatebot_workers.processes.local_redis import LocalRedis
 
-_SILENCE = timedelta(seconds=30)  # a live worker reports every few seconds
 _NO_EVICTION = "Set `maxmemory-policy noeviction`."
 
 
@@ -90,10 +89,9 @@ def _check_persistence(redis: Redis, info: dict[str, Any]) -> Finding:
 
 
 def _check_workers(redis: Redis) -> Findings:
-    queues, since = Queues(redis), datetime.now(UTC) - _SILENCE
+    queues = Queues(redis)
     for queue in (queues.debates, queues.reconciles):
-        beats = [worker.last_heartbeat for worker in Worker.all(queue=queue, serializer=queue.serializer)]
-        if live := sum(beat is not None and beat > since for beat in beats):
+        if live := len(live_workers(redis, queue.name)):
             yield ok(f"Workers on the {queue.name} queue: {live}. Jobs waiting: {queue.count}.")
         else:
             yield fail(f"No worker is on the {queue.name} queue.", "Run `debatebot up` or `debatebot work`.")

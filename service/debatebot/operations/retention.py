@@ -10,13 +10,13 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
-from debatebot.archive import debate_ids
-from debatebot.catalogue import CASE_PREFIX, Catalogue, Summary, ref_of
 from debatebot.config import Retention
 from debatebot.core.base import DebatebotError
 from debatebot.core.case import Case, UnreadableRecord
 from debatebot.core.history import Linked, ending, entries, running
 from debatebot.core.subject import SubjectRef
+from debatebot.operations.archive import debate_ids
+from debatebot.operations.catalogue import CASE_PREFIX, Catalogue, Summary, ref_of
 from debatebot.queue import Queues
 from debatebot.relations import Relations
 from debatebot.store import Busy, Store, transcript_key

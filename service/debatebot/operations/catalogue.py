@@ -13,9 +13,9 @@ from debatebot.core.case import Case, UnreadableRecord
 from debatebot.core.gate import gate
 from debatebot.core.history import Ending, Linked, Lost, Requested, Wanted, entries
 from debatebot.core.subject import SubjectRef
-from debatebot.statistics import Counts, count
+from debatebot.operations.statistics import Counts, count
+from debatebot.operations.waits import Wait, waits
 from debatebot.store import Store
-from debatebot.waits import Wait, waits
 
 DELETED = "deleted"  # in its tracker, so it waits on nobody
 CASE_PREFIX = "debatebot:case:"
@@ -46,15 +46,16 @@ class Summary:
         subject, its_gate = case.subject, gate(case.record, case.history, case.policy)
         turns = [it.at for it in case.history if isinstance(it, Requested | Wanted | Ending | Lost)]
         active_at = max((it.at for it in case.history), default=datetime.now(UTC))
+        is_over = case.desk.deleted or case.desk.closed
         return cls(
             key=subject.ref.key,
             name=subject.name,
             title=subject.title,
             url=subject.url,
             status=DELETED if case.desk.deleted else its_gate.status,
-            is_waiting=its_gate.is_shut and not case.desk.deleted,
-            waits=() if case.desk.deleted else waits(case, its_gate),
-            linked=tuple(it.subject.key for it in entries(case.history, Linked) if not case.desk.deleted),
+            is_waiting=its_gate.is_shut and not is_over,
+            waits=() if is_over else waits(case, its_gate),
+            linked=tuple(it.subject.key for it in entries(case.history, Linked) if not is_over),
             since=turns[-1] if turns else active_at,
             active_at=active_at,
             counts=count(case),

@@ -5,10 +5,10 @@ from enum import Enum, auto
 
 from pydantic import ValidationError
 
-from debatebot.archive import Archived, Transcript, debate_ids
 from debatebot.core.case import Case, UnreadableRecord
 from debatebot.core.history import Lost, Replied, Requested, Wanted
 from debatebot.core.subject import SubjectRef
+from debatebot.operations.archive import Archived, Transcript, debate_ids
 from debatebot.store import Store, transcript_key
 
 
