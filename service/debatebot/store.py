@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import cast
 
 from redis import Redis, RedisError
@@ -33,12 +34,12 @@ class Busy(Exception):
 
 def connect(url: str, *, patient: bool = False) -> Redis:
     """A patient client waits for a Redis that is down, as a worker must: it may hold an answer that was paid for."""
+    # Left to itself, each connection looks up its library's version among the installed packages.
+    client = partial(Redis.from_url, url, socket_connect_timeout=2, driver_info=None)
     try:
         if patient:
-            for_ever = Retry(ConstantBackoff(0.5), retries=-1)
-            return Redis.from_url(url, socket_connect_timeout=2, socket_timeout=15, retry=for_ever)
-        # Short enough for the receiver to answer 503 before a tracker gives up on it.
-        return Redis.from_url(url, socket_connect_timeout=2, socket_timeout=3)
+            return client(socket_timeout=15, retry=Retry(ConstantBackoff(0.5), retries=-1))
+        return client(socket_timeout=3)  # short enough for the receiver to answer 503 before a tracker gives up
     except ValueError as error:
         raise DebatebotError("REDIS_URL must look like redis://host:6379/0, rediss://... or unix:///path.") from error
 

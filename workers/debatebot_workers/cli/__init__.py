@@ -1,5 +1,8 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` stays quick."""
 
+import atexit
+import gc
+import os
 import sys
 
 import typer
@@ -21,6 +24,9 @@ app.add_typer(data.commands)
 
 
 def main() -> None:
+    # Together these are a third of the time that `reply` takes.
+    atexit.register(gc.freeze)  # no search for garbage on the way out
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # no search of every installed package
     try:
         app()
     except Exception as error:

@@ -32,5 +32,5 @@ def shifts(debaters: int, redis_url: str, settings: Settings, receivers: Sequenc
         [partial(work, DebateWorker, redis_url, settings)] * debaters,
         receivers,
         [partial(keep, redis_url, settings)],
-        [partial(work, ReplyWorker, redis_url, settings)] * max(2, debaters // 4),
+        [partial(work, ReplyWorker, redis_url, settings)] * max(2, debaters // 10),
     ]

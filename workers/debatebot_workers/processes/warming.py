@@ -1,17 +1,41 @@
-"""Does once, before forking, what each job's process would otherwise do for itself."""
+"""Does once, before forking, what each debate's process would otherwise do, and keep in memory, for itself."""
 
+import asyncio
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
+import anyio
+from jinja2 import UndefinedError
 from pydantic import BaseModel
 
+import debatebot_prompts
 from debatebot.settings import Settings
 from debatebot.tls import tls_context
 from debatebot_workers.models import preload
+from debatebot_workers.protocols.panel.answers import merge_schema, review_schema, synthesis_schema
+from debatebot_workers.protocols.panel.voices import PANEL
+from debatebot_workers.scan.definitions import find_definitions
 
 
 def warm(settings: Settings) -> None:
     preload(settings)
+    if "anthropic" in sys.modules:
+        from debatebot_workers.processes.rehearsal import rehearse_a_call
+
+        asyncio.run(rehearse_a_call())
     tls_context()
+    anyio.run(anyio.sleep, 0)  # loads the backend that the HTTP clients use
+    _build_schemas()
+    _compile_prompts()
+    for extension in ("py", "ts", "tsx", "js", "go", "java", "rs"):
+        find_definitions(f"empty.{extension}", "")
+
+
+def _build_schemas() -> None:
+    for schema_for in (review_schema, merge_schema, synthesis_schema):
+        schema_for(len(PANEL)).model_json_schema()
     for model in set(_descendants(BaseModel)):
         if model.__module__.startswith("debatebot"):
             model.model_rebuild(raise_errors=False)
@@ -21,3 +45,10 @@ def _descendants(kind: type[BaseModel]) -> Iterator[type[BaseModel]]:
     for child in kind.__subclasses__():
         yield child
         yield from _descendants(child)
+
+
+def _compile_prompts() -> None:
+    folder = Path(debatebot_prompts.__file__).parent
+    for template in folder.rglob("*.md"):
+        with suppress(UndefinedError):  # by the time that it misses its values, it is compiled
+            debatebot_prompts.render(template.relative_to(folder).with_suffix("").as_posix())

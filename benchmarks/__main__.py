@@ -1,0 +1,43 @@
+"""Measures the speed targets: `python -m benchmarks [NAME...]`. Exits with 1 if one is missed."""
+
+import os
+import sys
+from collections.abc import Iterator
+
+from benchmarks import billing
+from benchmarks.acknowledgement import acknowledgement
+from benchmarks.debates import latency, recovery, throughput
+from benchmarks.figures import Figure, at_most
+from benchmarks.load import load
+from benchmarks.start_up import start_up
+from benchmarks.tracker_calls import tracker_calls
+
+
+def billed_input() -> Iterator[Figure]:
+    bill = billing.measure()
+    working = f"{bill.dollar_ratio:.2f}x in dollars; {bill.evidence_tokens:,} tokens of evidence"
+    yield at_most("Billed input, to uncached", bill.token_ratio, billing.TARGET, working)
+
+
+BENCHMARKS = {
+    it.__name__: it
+    for it in (latency, acknowledgement, load, billed_input, throughput, recovery, tracker_calls, start_up)
+}
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"There is no benchmark {min(unknown)}. There are: {', '.join(BENCHMARKS)}.")
+    print(f"{os.cpu_count()} cores, at a load of {os.getloadavg()[0]:.1f} before the start.\n")
+    print(f"{'What':<36}{'Target':<16}{'Figure':<10}{'Holds':<7}From")
+    missed = False
+    for name in names or BENCHMARKS:
+        for it in BENCHMARKS[name]():
+            verdict = {True: "yes", False: "NO", None: ""}[it.holds]
+            print(f"{it.what:<36}{it.target:<16}{it.figure:<10}{verdict:<7}{it.working}", flush=True)
+            missed |= it.holds is False
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

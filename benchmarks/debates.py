@@ -1,0 +1,52 @@
+"""How long a debate takes, how many fit in a minute, and how soon one resumes."""
+
+import time
+from collections.abc import Iterator
+
+import psutil
+
+from benchmarks.figures import Figure, at_most, under
+from benchmarks.world import World, world
+
+# Scout, Round 1, merge, Round 2 and synthesis, and the wait for Round 1's first token.
+_CRITICAL_PATH = 5.1  # in calls
+
+
+def latency() -> Iterator[Figure]:
+    with world([1], call_seconds=10) as it:
+        seconds, ideal = it.debate(it.new_issues(1)), _CRITICAL_PATH * 10
+    yield at_most("Webhook to posted record", seconds / ideal, 1.1, f"{seconds:.1f} s; the model's own {ideal:.0f} s")
+
+
+def throughput() -> Iterator[Figure]:
+    one, sixteen = _debates_a_minute([1]), _debates_a_minute([8, 8])
+    ratio, working = sixteen / one, f"{one:.2f} and {sixteen:.1f} a minute"
+    yield Figure("Debates a minute, 1 to 16 workers", "at least 12x", f"{ratio:.1f}x", ratio >= 12, working)
+
+
+def _debates_a_minute(workers: list[int]) -> float:
+    with world(workers, call_seconds=5) as it:
+        issues = it.new_issues(2 * sum(workers))
+        return 60 * len(issues) / it.debate(issues)
+
+
+def recovery() -> Iterator[Figure]:
+    """The only worker and its job are killed in Round 1, with another debate waiting."""
+    with world([1], call_seconds=1) as it:
+        interrupted, waiting = it.new_issues(2)
+        it.label([interrupted])
+        it.until(lambda: any("Round 1" in comment.body for comment in interrupted.comments))
+        it.label([waiting])
+        (worker,) = (child for child in psutil.Process(it.service.processes[1].pid).children() if child.children())
+        for process in (worker, *worker.children()):
+            process.kill()
+        killed = time.monotonic()
+        time.sleep(1)  # so that an answer which was on its way to Redis isn't taken for a new one
+        saved = _saved_answers(it, interrupted.id)
+        it.until(lambda: _saved_answers(it, interrupted.id) != saved)
+        seconds = time.monotonic() - killed
+    yield under("A dead worker's debate resumes", seconds, 30, "s", "from kill -9 to the next saved answer")
+
+
+def _saved_answers(it: World, issue_id: str) -> object:
+    return it.service.redis.hlen(f"debatebot:scratch:linear:{issue_id}")

@@ -1,0 +1,54 @@
+"""Fifty debates at once: the memory that they take, and what they do to a reply."""
+
+import statistics
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import psutil
+
+from benchmarks.figures import Figure, at_most, percentile, under
+from benchmarks.world import World, world
+
+_DEBATES = 50
+_REPLIES = 24
+_GAP_SECONDS = 2  # so that the replies span the debates, from the burst of labels on
+
+
+def load() -> Iterator[Figure]:
+    with world([_DEBATES], call_seconds=10) as it:
+        decided = it.new_issues(8, quick=True)
+        it.debate(decided)
+        idle, busy, memory = [], [], []
+        for n in range(_REPLIES):
+            it.settle()
+            idle.append(it.flip_gate(decided[n % 4]))
+        it.label(issues := it.new_issues(_DEBATES))
+        for n in range(_REPLIES):
+            busy.append(it.flip_gate(decided[4 + n % 4]))
+            time.sleep(_GAP_SECONDS)
+            if n % 4 == 3:
+                memory.append(_memory(it))
+        it.await_records(issues)
+        total, receiver, running = (max(column) for column in zip(*memory, strict=True))
+    ratio = statistics.median(busy) / statistics.median(idle)
+    yield at_most("Reply to gate, under 50 debates", ratio, 2, f"{_spread(busy)}; idle {_spread(idle)}")
+    yield under("Memory, 50 debates at once", total, 2000, "MB", f"PSS with Redis; {running:.0f} running")
+    yield under("Memory of the receiver", receiver, 100, "MB", "RSS")
+
+
+def _spread(seconds: list[float]) -> str:
+    return f"median {statistics.median(seconds) * 1000:.0f} ms, p90 {percentile(seconds, 0.9) * 1000:.0f} ms"
+
+
+def _memory(it: World) -> tuple[float, float, int]:
+    redis = it.service.redis
+    receiver, workers = (psutil.Process(process.pid) for process in it.service.processes)
+    everything = [receiver, workers, *workers.children(recursive=True), psutil.Process(redis.info()["process_id"])]
+    return sum(_shares(everything)) / 1e6, receiver.memory_info().rss / 1e6, redis.zcard("rq:wip:debates")
+
+
+def _shares(processes: Iterable[psutil.Process]) -> Iterator[int]:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            yield process.memory_full_info().pss

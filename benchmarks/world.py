@@ -1,0 +1,180 @@
+"""The real service between stand-ins. The tracker is in this process, and the model in another."""
+
+import multiprocessing
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import debatebot
+from benchmarks.billing import sample_reply
+from debatebot_workers.processes.local_redis import LocalRedis
+from debatebot_workers.sandbox.deployment import Deployment
+from debatebot_workers.sandbox.github import GitHubStandIn
+from debatebot_workers.sandbox.linear import LinearStandIn
+from debatebot_workers.sandbox.model import ModelStandIn
+from debatebot_workers.sandbox.sample import ISSUE_DESCRIPTION, ISSUE_TITLE, create_repository
+from debatebot_workers.sandbox.server import HttpRequest, HttpResponse
+
+PATIENCE = 600
+_QUICK = "(answer at once)"
+_CONFIG = "[limits]\nconcurrent_calls = 256\ndebates_per_person_per_hour = 1000\nday_dollars = 10000"
+
+
+class World:
+    def __init__(self, tracker: Any, name: str, service: Deployment, redis_url: str) -> None:
+        self.tracker, self.service, self.redis_url = tracker, service, redis_url
+        self._name = name
+        self._member = tracker.add_user("maintainer")
+        self._carrying = threading.Lock()
+
+    def new_issues(self, count: int, quick: bool = False) -> list[Any]:
+        """Pull requests, on GitHub. For `quick` ones, the model takes no time."""
+        title = f"{ISSUE_TITLE} {_QUICK * quick}"
+        if self._name == "linear":
+            return [self.tracker.create_issue(title, ISSUE_DESCRIPTION, by=self._member) for _ in range(count)]
+        files = {"shop/export.py": "COLUMNS = ['id', 'total']\n"}
+        return [self.tracker.open_pull(title, ISSUE_DESCRIPTION, by=self._member, files=files) for _ in range(count)]
+
+    def label(self, issues: Sequence[Any]) -> None:
+        for issue in issues:
+            self.tracker.add_label(issue, "needs-debate", by=self._member)
+
+    def debate(self, issues: Sequence[Any]) -> float:
+        """Seconds from the labels until every record is posted and its gate shown."""
+        began = time.monotonic()
+        self.label(issues)
+        self.await_records(issues)
+        return time.monotonic() - began
+
+    def await_records(self, issues: Sequence[Any]) -> None:
+        self.until(lambda: all(issue.labels & {"debate:blocked", "debate:failed"} for issue in issues))
+        if failed := [issue for issue in issues if "debate:failed" in issue.labels]:
+            raise RuntimeError(f"A debate failed: {failed[0].comments[-1].body}")
+
+    def flip_gate(self, issue: Any) -> float:
+        """Seconds from a reply that opens or shuts the gate until the label shows it."""
+        text, label = (
+            ("reopen C1", "debate:blocked") if "debate:passed" in issue.labels else ("agree all", "debate:passed")
+        )
+        began = time.monotonic()
+        self.tracker.comment(issue, text, by=self._member)
+        self.until(lambda: label in issue.labels, pause=0.002)
+        return time.monotonic() - began
+
+    def settle(self) -> None:
+        self.until(lambda: self.service.is_idle() and not self.carry() and self.service.is_idle())
+
+    def until(self, condition: Callable[[], object], pause: float = 0.05) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            if time.monotonic() > deadline:
+                raise TimeoutError(self.service.log[-2000:])
+            time.sleep(pause)
+
+    def carry(self) -> int:
+        with self._carrying:
+            deliveries = self.tracker.take_deliveries()
+            self.service.deliver(self._name, deliveries)
+        return len(deliveries)
+
+    @contextmanager
+    def carrying(self) -> Iterator[None]:
+        stop = threading.Event()
+
+        def carry_on() -> None:
+            while not stop.wait(0.002):
+                self.carry()
+
+        (carrier := threading.Thread(target=carry_on)).start()
+        try:
+            yield
+        finally:
+            stop.set()
+            carrier.join()
+
+    def take_comments(self, issues: Sequence[Any], text: str) -> list[Any]:
+        """The webhooks of a comment on each issue, undelivered."""
+        with self._carrying, self.tracker.lock:
+            earlier = self.tracker.take_deliveries()
+            for issue in issues:
+                self.tracker.comment(issue, text, by=self._member)
+            taken = self.tracker.take_deliveries()
+        self.service.deliver(self._name, earlier)
+        return list(taken)
+
+
+@contextmanager
+def world(workers: Sequence[int], call_seconds: float, tracker: str = "linear") -> Iterator[World]:
+    """`serve`, and a `work` for each number of workers. A call's first token comes after a tenth of its time."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="debatebot-bench-")))
+        stand_in = stack.enter_context(LinearStandIn() if tracker == "linear" else GitHubStandIn())
+        variables = _linear(stand_in, folder) if isinstance(stand_in, LinearStandIn) else _github(stand_in)
+        model_url = stack.enter_context(elsewhere(_serve_model, call_seconds))
+        redis_url = stack.enter_context(LocalRedis(folder).running())
+        variables |= {"ANTHROPIC_API_KEY": "key", "ANTHROPIC_BASE_URL": model_url, "REDIS_URL": redis_url}
+        commands = ["serve --port 0", *(f"work --workers {count}" for count in workers)]
+        service = stack.enter_context(Deployment(folder, variables, _CONFIG, commands))
+        made = World(stand_in, tracker, service, redis_url)
+        stack.enter_context(made.carrying())
+        made.until(lambda: service.redis.scard("rq:workers:debates") == sum(workers))
+        made.until(lambda: service.redis.scard("rq:workers:reconcile") >= 2 * len(workers))
+        made.settle()
+        yield made
+
+
+@contextmanager
+def elsewhere(serve: Callable[..., None], *arguments: object) -> Iterator[str]:
+    """Runs a server in a process of its own. It is given a function to tell its URL to."""
+    context = multiprocessing.get_context("spawn")
+    urls = context.SimpleQueue()
+    process = context.Process(target=serve, args=(urls.put, *arguments), daemon=True)
+    process.start()
+    try:
+        yield urls.get()
+    finally:
+        process.kill()
+        process.join()
+
+
+class _PacedModel(ModelStandIn):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(sample_reply, first_token_seconds=seconds / 10, seconds=seconds)
+        self._quick = ModelStandIn(sample_reply)
+
+    def respond(self, request: HttpRequest) -> HttpResponse:
+        return self._quick.respond(request) if _QUICK.encode() in request.body else super().respond(request)
+
+
+def _serve_model(tell: Callable[[str], None], seconds: float) -> None:
+    with _PacedModel(seconds) as model:
+        tell(model.url)
+        signal.pause()
+
+
+def _linear(linear: LinearStandIn, folder: Path) -> dict[str, str]:
+    """The sample service, with this project's package beside it so that the scan has work to do."""
+    code = folder / "code"
+    shutil.copytree(Path(debatebot.__file__).parent, code / "bot", ignore=shutil.ignore_patterns("__pycache__"))
+    return {
+        "LINEAR_API_URL": linear.api_url,
+        "LINEAR_API_KEY": linear.api_key,
+        "LINEAR_WEBHOOK_SECRET": linear.webhook_secret,
+        "DEBATEBOT_REPO": str(create_repository(code)),
+    }
+
+
+def _github(github: GitHubStandIn) -> dict[str, str]:
+    github.add_repository("acme/shop", {"README.md": "# Shop\n", "shop/orders.py": "ORDERS = []\n"})
+    return {
+        "GITHUB_API_URL": github.api_url,
+        "GITHUB_APP_ID": github.app_id,
+        "GITHUB_PRIVATE_KEY": github.private_key,
+        "GITHUB_WEBHOOK_SECRET": github.webhook_secret,
+    }
