@@ -8,9 +8,9 @@ RUN python -m venv /opt/debatebot \
     && /opt/debatebot/bin/pip uninstall --yes pip setuptools
 
 FROM python:3.11-slim
-# The scan fetches repositories with git.
+# The scan fetches repositories with git, over HTTPS or SSH.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates git \
+    && apt-get install --yes --no-install-recommends ca-certificates git openssh-client \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --create-home --home-dir /data debatebot
 COPY --from=build /opt/debatebot /opt/debatebot

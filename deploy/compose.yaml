@@ -11,7 +11,7 @@ x-debatebot: &debatebot
     REDIS_URL: redis://redis:6379/0
     DEBATEBOT_DATA_DIR: /data
     DEBATEBOT_CONFIG: /etc/debatebot/debatebot.toml
-  configs:
+  configs: # add any voice files beside it, and for git over SSH mount a key and known_hosts at /data/.ssh
     - source: settings
       target: /etc/debatebot/debatebot.toml
   depends_on:

@@ -4,7 +4,7 @@ import os
 import socket
 import sys
 
-from debatebot.health import QUEUES, live_workers
+from debatebot.operations.health import QUEUES, live_workers
 from debatebot.store import connect
 
 redis = connect(os.environ["REDIS_URL"])

@@ -48,6 +48,12 @@ def test_a_broken_env_line_is_named_without_its_text(terminal):
         load_settings()
 
 
+def test_an_address_with_a_bad_port_is_refused(terminal):
+    terminal.export(OPENAI_BASE_URL="http://127.0.0.1:80a/v1")
+    with pytest.raises(DebatebotError, match="OPENAI_BASE_URL: Port could not be"):
+        load_settings()
+
+
 def test_an_address_without_a_scheme_is_refused(terminal):
     terminal.export(OPENAI_BASE_URL="localhost:8080/v1")
     with pytest.raises(DebatebotError, match="OPENAI_BASE_URL: it must begin with http"):

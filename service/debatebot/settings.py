@@ -54,14 +54,17 @@ class Environment(Frozen):
     )
     @classmethod
     def _is_web_address(cls, url: str | None) -> str | None:
-        if url is not None and not (urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname):
+        if url is None:
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:  # a bad port raises too
             raise ValueError("it must begin with http:// or https:// and name a host")
-        return url and url.rstrip("/")
+        return url.rstrip("/")
 
     @field_validator("debatebot_data_dir", "debatebot_config")
     @classmethod
     def _is_absolute(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser().absolute()
+        return path and Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 - pathlib raises on an unknown ~user
 
 
 class Settings(Environment):

@@ -84,6 +84,15 @@ def test_bad_input_is_named_before_anything_is_paid_for(terminal, spec, model, a
     assert cause in result.err
 
 
+def test_hidden_text_is_no_title_and_no_subject(terminal, spec, model):
+    refused = terminal.run("debate", "-", stdin="<!-- draft\n# Export orders")
+    assert (refused.code, model.calls) == (2, [])
+    assert "All of stdin is hidden" in refused.err
+
+    debated = terminal.run("debate", "-", "--json", stdin="<!--\nNot cleared by legal\n-->\n# Export orders")
+    assert json.loads(debated.out)["subject"]["title"] == "Export orders"
+
+
 def test_without_a_model_it_says_what_to_set(terminal):
     result = terminal.run("debate", "-", stdin=SPEC)
     assert result.code == 2

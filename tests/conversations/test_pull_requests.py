@@ -85,6 +85,11 @@ def test_a_fork_whose_branch_is_also_called_main_is_debated_at_its_own_commit(gi
     assert pull.issue.head[:7] in pull.record
 
 
+def test_invisible_characters_in_a_diff_are_spelt_out_for_the_reviewers(github):
+    github.new_issue(files={"shop/access.py": 'role = "user\u202e"  # \U000e0041\n'}).reply("/debate")
+    assert 'role = "user<U+202E>"  # <U+E0041>' in github.reviews[0].shared
+
+
 def test_of_301_files_and_a_huge_one_what_was_left_out_is_listed(github):
     many = {f"vendor/lib_{n}.js": f"export const value = {n};\n" * 40 for n in range(299)}
     pull = github.new_issue(files=many | CHANGE | {"data/orders.csv": "1,2,3,4,5,6,7,8\n" * 1_100_000})

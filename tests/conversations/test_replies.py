@@ -161,9 +161,9 @@ def test_a_reason_stays_text_in_the_table(tracker):
 
 
 def test_a_secret_in_a_reply_reaches_neither_the_record_nor_the_store(tracker):
-    issue, secret = tracker.debated_issue(), "ghp_" + "a1B2" * 9
+    issue, secret = tracker.debated_issue(), "sk-ant-api03-Ab3-_" + "a1B2" * 9
     issue.reply(f"reject I1: it works with {secret}")
 
     assert issue.decisions == {"I1": "rejected"}
     assert secret not in issue.record
-    assert all(secret.encode() not in tracker.bot.redis.get(key) for key in tracker.bot.redis.keys("debatebot:case:*"))
+    assert all(b"a1B2" not in tracker.bot.redis.get(key) for key in tracker.bot.redis.keys("debatebot:case:*"))

@@ -1,4 +1,6 @@
+import base64
 import json
+import random
 
 import pytest
 from hypothesis import given
@@ -40,10 +42,24 @@ def test_a_known_token_is_taken_out_whole(token):
         "postgres://app:{}@db/main",
         "redis://:{}@cache:6379",
         "Authorization: Bearer {}",
+        "Authorization: token {}",
+        "**API_KEY**: `{}`",
     ],
 )
 def test_a_secret_of_no_known_shape_is_recognised_by_its_place(line):
     assert redact(line.format(RANDOM)) == line.format("[redacted]")
+
+
+@pytest.mark.parametrize("spell", [bytes.hex, base64.b64encode, base64.urlsafe_b64encode], ids=["hex", "base64", "url"])
+def test_a_random_secret_is_caught_however_it_begins(spell):
+    chance = random.Random(0)
+    values = [spell(chance.randbytes(30)) for _ in range(1000)]
+    lines = [f"WEBHOOK_SECRET={it if isinstance(it, str) else it.decode()}" for it in values]
+    assert {redact(line) for line in lines} == {"WEBHOOK_SECRET=[redacted]"}
+
+
+def test_a_short_password_and_a_token_in_italics_are_caught():
+    assert redact(f"Password={RANDOM[:10]}; _ghp_{RANDOM[:36]}_") == "Password=[redacted]; _[redacted]"
 
 
 @pytest.mark.parametrize(
@@ -67,6 +83,8 @@ def test_a_private_key_loses_its_body_and_keeps_its_lines(text):
         "postgres://user:password@localhost and https://example.com:8080/a@b",
         "A Bearer token-based-authentication scheme; the task-ant-colony-optimisation-plan.",
         f'if line == "{BEGIN}":\n    return parse_the_private_key(line)',
+        '{"token": 12345678901234567e10, "secret": -123456789012}',
+        "private_key: /etc/ssl/private/server2_key",
         "commit 3f786850e387550fdab836ed7e6dc881de23001b",
     ],
 )

@@ -8,7 +8,7 @@ import re
 
 _MARK = "[redacted]"
 # In JSON, a token at the start of a line follows the n of \n.
-_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%3D)|(?<=%20))"
+_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=(?<![A-Za-z0-9])_)|(?<=%3D)|(?<=%20))"
 _SHAPES = (
     r"sk-ant-[\w-]{16,}",
     r"lin_(?:api|oauth|wh)_[A-Za-z0-9]{16}[\w-]*",
@@ -27,15 +27,16 @@ _SHAPES = (
 _TOKEN = re.compile(f"(?=[AGSeghlnprswxy]){_START}(?:{'|'.join(_SHAPES)})", re.ASCII)
 _SLACK_HOOK = re.compile(r"(hooks\.slack\.com/services/)T\w{6,20}/B\w{6,20}/\w{20,}")
 _URL_PASSWORD = re.compile(r"(://[\w.%+-]{0,100}:)([^\s\"'\\/@<>`,]{3,300})(?=@[\w\[])")
-_AUTHORIZATION = re.compile(r"((?:Bearer|bearer|Basic) )([\w.~+/-]{20,}=*)", re.ASCII)
+_AUTHORIZATION = re.compile(r"((?:Bearer|bearer|Basic|uthorization: [Tt]oken) )([\w.~+/-]{20,}=*)", re.ASCII)
 _ASSIGNMENT = re.compile(
     r"""((?=[apst])(?:secret(?:[_-]?(?:access[_-]?)?key)?(?:_base)?|passw(?:or)?d|token|(?:api|access|account|private|signing)[_-]?key)
-    (?:\\?["'])?[ \t]{0,40}(?::[ ]?\w{1,20}[ ]=|:=|=>|[:=])[ \t]{0,40})
-    (?:(\\?["'])([^\s"'\\]{8,}+)(?=\\?["'])|([A-Za-z][\w+/-]{15,}+=*+|\d++[A-DF-Za-df-z][\w+/-]{14,}+=*+)(?![.(\[<]\S))""",
+    (?:\\?["']|[*`]{1,3})?[ \t]{0,40}(?::[ ]?\w{1,20}[ ]=|:=|=>|[:=])\*{0,2}[ \t]{0,40})
+    (?:(\\?["'`])([^\s"'`\\]{8,}+)(?=\\?["'`])|([\w+/-]{10,}+=*+)(?![.(\[<]\S))""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _PLACEHOLDER = re.compile(r"[${<*\[]|%[s(]|(?:pass(?:word|wd)?|pwd|secret|token|x+|\.+)$", re.IGNORECASE)
 _NAME = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|[vV](?=\d))\d{0,3}+[_./:-]*+)++")
+_NUMBER = re.compile(r"[-+]?\d++(?:[eE][-+]?\d{1,3})?|[\d_/:TZ+-]++")
 _KEY_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 # The next run of a key's body, past what code, JSON, quoting or a diff puts between its lines.
 _KEY_RUN = re.compile(
@@ -55,11 +56,13 @@ def redact(text: str) -> str:
 
 
 def _looks_random(value: str) -> bool:
-    """Tells a secret from the name of one, a path or a template."""
-    if _PLACEHOLDER.match(value) or _NAME.fullmatch(value) or "://" in value or _MARK in value or len(set(value)) < 6:
+    """Tells a secret from the name of one, a number, a path or a template."""
+    if _PLACEHOLDER.match(value) or _NAME.fullmatch(value.lstrip("_/")) or _NUMBER.fullmatch(value):
+        return False
+    if "://" in value or _MARK in value or len(set(value)) < 6:
         return False
     has_digits, has_letters = any(map(str.isdigit, value)), any(map(str.isalpha, value))
-    return has_letters and (has_digits or (len(value) >= 24 and value.isalnum() and not value.islower()))
+    return has_letters and (has_digits or (len(value) >= 24 and not (value.islower() or value.isupper())))
 
 
 def _without_private_keys(text: str) -> str:

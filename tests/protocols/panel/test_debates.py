@@ -202,6 +202,13 @@ def test_rethink_without_a_second_named_assumption_does_not_carry_but_is_shown()
     assert "The UX Advocate says RETHINK, but no Critical or Important finding stands." in outcome.notes
 
 
+@pytest.mark.parametrize("verdict", ["REVISE", "RETHINK"])
+def test_a_panel_that_objects_without_a_finding_does_not_approve(verdict):
+    objections = {voice: {"verdict": verdict} for voice in ("security", "performance", "ux")}
+    outcome = Script(first=objections, second=objections).run()
+    assert (outcome.verdict, [row.id for row in outcome.rows]) == ("REVISE", ["I1"])
+
+
 def test_labels_in_the_voices_prose_become_row_ids_and_other_f_words_are_left_alone():
     def answer(labels):
         reason = f"See {labels['Orders leak']}, then press F1."

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from debatebot.core.redaction import redact
+from debatebot_workers.scan.cleaning import as_shown
 from debatebot_workers.scan.git import Git, ScanError
 from debatebot_workers.scan.trees import CommitTree, lines_of, shown
 
@@ -39,7 +39,7 @@ class Change:
         """Redacted."""
         if not any(hunk.removed for hunk in self.hunks):
             return []
-        return lines_of(redact(dict(self.before.texts([self.old_path]))[self.old_path] or ""))
+        return lines_of(as_shown(dict(self.before.texts([self.old_path]))[self.old_path] or ""))
 
 
 class _Entry(NamedTuple):

@@ -37,6 +37,15 @@ def clean(text: str) -> Cleaned:
     return Cleaned(redacted, tuple(note for happened, note in steps if happened))
 
 
+def as_shown(code: str) -> str:
+    """A file for reviewers: without secrets, and with invisible characters spelt out, as they may be the defect."""
+    return _INVISIBLE.sub(lambda run: _needed(run) or _spelt_out(run[0]), redact(code))
+
+
+def _spelt_out(characters: str) -> str:
+    return "".join(it if it in "\f\ufeff" else f"<U+{ord(it):04X}>" for it in characters)
+
+
 def _needed(run: re.Match[str]) -> str:
     before, after = run.string[run.start() - 1 : run.start()], run.string[run.end() : run.end() + 1]
     return run[0] if run[0] in _JOINERS and (not before.isascii() or after == "\u20e3") else ""

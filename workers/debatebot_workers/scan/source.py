@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from debatebot.core.evidence import Pin, Repository
-from debatebot.core.redaction import redact
 from debatebot_workers.scan.changes import Change, find_changes
+from debatebot_workers.scan.cleaning import as_shown
 from debatebot_workers.scan.definitions import find_definitions
 from debatebot_workers.scan.excerpts import Excerpts
 from debatebot_workers.scan.git import Git, ScanError
@@ -47,7 +47,7 @@ class Source:
     def load(self, paths: Iterable[str]) -> None:
         """Reads many files in one go."""
         for path, text in self.tree.texts([path for path in paths if path not in self._texts]):
-            self._texts[path] = text and redact(text)
+            self._texts[path] = text and as_shown(text)
 
     def text(self, path: str) -> str | None:
         """Redacted. None if the file is absent or unreadable."""

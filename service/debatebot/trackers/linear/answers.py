@@ -260,4 +260,4 @@ class Labelling(Shape):
 
 def as_typed(markdown: str) -> str:
     """Linear escapes the underscores inside words, which would hide names from the scan and tokens from redaction."""
-    return re.sub(r"(?<=[^\W_])(?:\\_)++(?=[^\W_])", lambda run: run[0].replace("\\", ""), markdown)
+    return re.sub(r"(?<=[\w-])(?:\\_)++(?=[\w-])", lambda run: run[0].replace("\\", ""), markdown)

@@ -1,6 +1,6 @@
 """The debate from start to finish."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from debatebot.core.record import Finding, Outcome, Severity
 from debatebot_workers.engine import Engine, NoAnswer
@@ -11,9 +11,9 @@ from debatebot_workers.protocols.panel.debate import Debate
 from debatebot_workers.protocols.panel.details import details
 from debatebot_workers.protocols.panel.examination import SecondRound, cross_examine
 from debatebot_workers.protocols.panel.merge import find_duplicates, make_motions
-from debatebot_workers.protocols.panel.reviews import review
+from debatebot_workers.protocols.panel.reviews import FirstRound, review
 from debatebot_workers.protocols.panel.synthesis import NO_PROSE, plain_for, synthesize
-from debatebot_workers.protocols.panel.verdict import challengers
+from debatebot_workers.protocols.panel.verdict import Verdict, challengers
 from debatebot_workers.protocols.panel.voices import seat
 
 _IN_WORDS = {4: "four", 5: "five", 6: "six", 7: "seven", 8: "eight"}
@@ -39,6 +39,7 @@ async def run(brief: Brief, engine: Engine) -> Outcome:
     standing = sorted((tally for tally in second.tallies if tally.ratings), key=lambda tally: -len(tally.ratings))
     findings = [tally.finding for tally in standing]
     findings += _challenged_assumption(second.renamed(titles), names)
+    findings += _unexplained_objection(findings, first, second.renamed(titles), names)
     findings += [missing_review(voice, f"the {names[voice]}", cause) for voice, cause in first.lost.items()]
     filled = reviews_given(f"the {names[voice]}" for voice in first.reviews)
     numbered, made_good = await number_with_gaps(findings, filled, brief, engine)
@@ -79,5 +80,28 @@ def _challenged_assumption(second: SecondRound, names: Mapping[str, str]) -> lis
             consequence="If the assumption is false, mending the other findings won't save this approach.",
             fix="Show that the assumption holds, or choose an approach that doesn't need it.",
             raised_by=tuple(stances),
+        )
+    ]
+
+
+def _unexplained_objection(
+    findings: Sequence[Finding], first: FirstRound, second: SecondRound, names: Mapping[str, str]
+) -> list[Finding]:
+    """When most of the panel objects and can't say to what, an empty table must not pass for approval."""
+    objections = {
+        voice: stance
+        for voice, stance in second.stances.items()
+        if stance.verdict is not Verdict.APPROVE and not first.reviews[voice].findings
+    }
+    if 2 * len(objections) <= len(names) or any(it.severity is not Severity.CONSIDER for it in findings):
+        return []
+    return [
+        Finding(
+            severity=Severity.IMPORTANT,
+            title="Most reviewers object, but name no finding",
+            problem=" ".join(f"{names[voice]} ({it.verdict.value}): {it.reason}" for voice, it in objections.items()),
+            consequence="Their reviews are incomplete, so nothing shows that the work is sound.",
+            fix="Debate it again, or review it yourselves.",
+            raised_by=tuple(objections),
         )
     ]
