@@ -40,6 +40,16 @@ def test_a_move_straight_after_the_label_is_undone(linear):
     assert issue.state == "Todo"
 
 
+def test_so_is_one_whose_webhook_overtakes_the_labels(linear):
+    issue = linear.new_issue(state="Todo")
+    linear.stand_in.add_label(issue.issue, "needs-debate")
+    linear.stand_in.move(issue.issue, "In Progress")
+    for delivery in reversed(linear.bot.take_deliveries()):
+        linear.bot.deliver([delivery])
+        linear.bot.settle()
+    assert (issue.state, len(notes(issue)), len(issue.records)) == ("Todo", 1, 1)
+
+
 def test_a_move_made_while_the_gate_was_open_stands_when_it_shuts_again(linear):
     issue = linear.debated_issue()
     issue.reply("agree all")

@@ -101,6 +101,15 @@ def test_a_tracker_that_says_no_is_not_asked_again(linear):
     assert (reconciles.scheduled_job_registry.count, reconciles.failed_job_registry.count) == (0, 1)
 
 
+def test_a_label_that_is_forbidden_is_explained_once_on_the_thread(github):
+    pull = github.new_issue()
+    github.stand_in.fail_next("issues/add-labels", "forbidden", times=100)
+    pull.label(faults=True)
+
+    assert sum("update the gate" in comment.body for comment in pull.bot_comments) == 1
+    assert (pull.check.state, len(pull.records)) == ("failure", 1)
+
+
 def test_the_same_delivery_after_a_second_a_minute_and_an_hour_starts_one_debate(tracker, monkeypatch):
     issue, bot = tracker.new_issue(), tracker.bot
     issue.label(debates=False)

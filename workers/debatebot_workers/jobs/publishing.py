@@ -9,6 +9,7 @@ from debatebot.core.comments import answers
 from debatebot.core.comments.record_comment import record_comments
 from debatebot.core.history import Asked, Completed, Failed, Published, Requested, ending, entries, last
 from debatebot.core.labels import is_gate_label
+from debatebot.core.markdown import inline
 from debatebot.core.record import Record
 from debatebot.core.subject import Comment
 from debatebot.trackers.base import TrackerError, TrackerUnavailable
@@ -31,6 +32,8 @@ def publish(visit: Visit) -> None:
             raise
         except TrackerError as error:  # one write that is forbidden must not silence the others
             refusal = refusal or error
+            if step in signs:  # it isn't asked again, so people must hear that what they see is out of date
+                visit.say(f"refused:{digest(str(error))}", inline(answers.sign_refused(str(error))))
     visit.save()
     if refusal:
         raise refusal

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from json import JSONDecodeError
 
 import anthropic
@@ -11,6 +12,7 @@ from anthropic.resources.messages import AsyncMessages
 from anthropic.types import MessageDeltaUsage, OutputConfigParam, RawMessageStreamEvent, TextBlockParam, Usage
 
 from debatebot.settings import Settings
+from debatebot.tls import tls_context
 from debatebot_workers.engine.exhibits import count_tokens
 from debatebot_workers.engine.metering import Bill, Meter
 from debatebot_workers.engine.model import Completion, ContextOverflow, Model, ModelError, Request, Stop
@@ -26,6 +28,7 @@ _STOPS: dict[str, Stop] = {
     "model_context_window_exceeded": "truncated",
     "pause_turn": "truncated",
 }
+_sent_schema = cache(anthropic.transform_schema)
 _BROKE_OFF = "Claude's answer kept breaking off before its end. Check any proxy, and ANTHROPIC_BASE_URL if set."
 
 
@@ -34,6 +37,7 @@ async def open_claude(settings: Settings, names: Iterable[str], meter: Meter) ->
     async with anthropic.AsyncAnthropic(
         api_key=settings.anthropic_api_key.get_secret_value() if settings.anthropic_api_key else None,
         base_url=settings.anthropic_base_url or _API,
+        http_client=anthropic.DefaultAsyncHttpxClient(verify=tls_context()),
         timeout=_TIMEOUT,
         max_retries=0,  # the SDK's retries skip broken streams, and obey a Retry-After of any length
     ) as client:
@@ -127,9 +131,7 @@ class _Claude:
         content: list[TextBlockParam] = [{"type": "text", "text": request.prompt}]
         if request.shared:
             content.insert(0, {"type": "text", "text": request.shared, "cache_control": {"type": "ephemeral"}})
-        output: OutputConfigParam = {
-            "format": {"type": "json_schema", "schema": anthropic.transform_schema(request.schema)}
-        }
+        output: OutputConfigParam = {"format": {"type": "json_schema", "schema": _sent_schema(request.schema)}}
         if self._config.effort and takes_effort(self.name):
             output["effort"] = self._config.effort
         return await self._messages.create(

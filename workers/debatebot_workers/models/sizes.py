@@ -1,6 +1,9 @@
 """How large a request and its answer can get."""
 
 import json
+from functools import cache
+
+from pydantic import BaseModel
 
 from debatebot.config import ModelsConfig
 from debatebot_workers.engine.metering import Cost
@@ -27,8 +30,13 @@ def claude_window(model: str, config: ModelsConfig) -> int:
 
 def most_input_tokens(request: Request) -> int:
     """A bound, where `count_tokens` is an estimate: no tokenizer makes more than one token of a byte."""
-    text = request.system + request.shared + request.prompt + json.dumps(request.schema.model_json_schema())
+    text = request.system + request.shared + request.prompt + _schema_text(request.schema)
     return len(text.encode(errors="replace")) + _PROVIDERS_OWN_TOKENS
+
+
+@cache
+def _schema_text(schema: type[BaseModel]) -> str:
+    return json.dumps(schema.model_json_schema())
 
 
 def worst_claude_cost(model: str, config: ModelsConfig, request: Request) -> Cost:

@@ -172,6 +172,11 @@ def policy_fault(cause: str) -> str:
     return f"{cause} Mend it on the base branch. `/debate skip: reason` lets the pull request that does so through."
 
 
+def sign_refused(cause: str) -> str:
+    """Plain text."""
+    return f"I couldn't update the gate's label or check. {cause} Once that is mended, any comment here updates it."
+
+
 def failure(failed: Failed, has_record: bool) -> str:
     outlook = "The last completed record still governs." if has_record else "The gate stays shut."
     return (

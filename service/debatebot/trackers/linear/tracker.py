@@ -40,6 +40,7 @@ _ISSUE_URL = re.compile(rf"(?P<workspace>https?://[^/]+/[^/]+)/issue/(?P<identif
 _PULL_REQUEST_URL = re.compile(r"(https?://[^/]+/[\w.-]+/[\w.-]+/pull/\d+)(?:[/?#].*)?")  # any host, for Enterprise
 _PRIORITIES = {Severity.CRITICAL: 1, Severity.IMPORTANT: 2, Severity.CONSIDER: 4, None: 0}  # urgent, high, low, none
 _LONGEST_TITLE = 255
+_THREAD = OfIssue[Thread]  # made here, so that forked jobs share it
 _UNFINISHED = ("waiting", "started")
 
 
@@ -56,7 +57,7 @@ class LinearTracker:
 
     def read(self, subject_id: str) -> Snapshot | None:
         try:
-            issue = self._api.ask(OfIssue[Thread], queries.THREAD, id=subject_id, asApp=self._as_app).issue
+            issue = self._api.ask(_THREAD, queries.THREAD, id=subject_id, asApp=self._as_app).issue
             return None if issue.trashed else self._snapshot(issue)
         except NotFound:
             return None
