@@ -1,6 +1,7 @@
 """Does once, before forking, what each debate's process would otherwise do, and keep in memory, for itself."""
 
 import asyncio
+import ctypes
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,8 +19,11 @@ from debatebot_workers.protocols.panel.answers import merge_schema, review_schem
 from debatebot_workers.protocols.panel.voices import PANEL
 from debatebot_workers.scan.definitions import find_definitions
 
+_M_ARENA_MAX = -8
+
 
 def warm(settings: Settings) -> None:
+    _use_one_malloc_arena()
     preload(settings)
     if "anthropic" in sys.modules:
         from debatebot_workers.processes.rehearsal import rehearse_a_call
@@ -31,6 +35,12 @@ def warm(settings: Settings) -> None:
     _compile_prompts()
     for extension in ("py", "ts", "tsx", "js", "go", "java", "rs"):
         find_definitions(f"empty.{extension}", "")
+
+
+def _use_one_malloc_arena() -> None:
+    """glibc would give one to each of a debate's threads, which do little but renew leases."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def _build_schemas() -> None:

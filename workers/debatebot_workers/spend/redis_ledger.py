@@ -65,7 +65,8 @@ end
 class RedisLedger:
     def __init__(self, redis: Redis, slots: int) -> None:
         self._redis, self._slots = redis, slots
-        self._ended: dict[str, threading.Event] = {}
+        self._held: dict[str, Reservation] = {}
+        self._all_settled = threading.Event()
 
     def reserve(self, reservation: Reservation) -> str | None:
         terms = (reservation.amount, LEASE_SECONDS, self._slots, int(_ACCOUNT_LIFE.total_seconds()))
@@ -76,18 +77,23 @@ class RedisLedger:
                 return reservation.caps[place].setting
             case [b"no slot"]:
                 return "limits.concurrent_calls"
-        ended = self._ended[reservation.id] = threading.Event()
-        threading.Thread(target=self._renew, args=(reservation, ended), daemon=True).start()
+        if not self._held:
+            self._all_settled = threading.Event()
+            threading.Thread(target=self._renew, args=(self._all_settled,), daemon=True).start()
+        self._held[reservation.id] = reservation
         return None
 
     def settle(self, reservation: Reservation, amount: float) -> None:
-        self._ended.pop(reservation.id).set()
+        del self._held[reservation.id]
+        if not self._held:
+            self._all_settled.set()
         self._run(_SETTLE, reservation, amount)
 
-    def _renew(self, reservation: Reservation, ended: threading.Event) -> None:
-        while not ended.wait(LEASE_SECONDS / 4):
+    def _renew(self, all_settled: threading.Event) -> None:
+        while not all_settled.wait(LEASE_SECONDS / 4):
             with suppress(RedisError):
-                self._run(_RENEW, reservation, LEASE_SECONDS)
+                for reservation in list(self._held.values()):
+                    self._run(_RENEW, reservation, LEASE_SECONDS)
 
     def _run(self, script: str, reservation: Reservation, *arguments: float) -> list[bytes | int]:
         keys = [_CALLS, *(f"debatebot:spend:{cap.span}:{cap.name}:{cap.unit}" for cap in reservation.caps)]
