@@ -1,4 +1,4 @@
-"""The one place that names the protocols."""
+"""The table of protocols. The engine and the jobs know them only through it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
