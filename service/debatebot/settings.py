@@ -73,6 +73,10 @@ class Settings(Environment):
     config: Config = Config()
 
     @property
+    def clone_cache(self) -> Path:
+        return self.debatebot_data_dir / "repositories"
+
+    @property
     def is_linear_app(self) -> bool:
         return bool(self.linear_client_id and self.linear_client_secret)
 

@@ -34,6 +34,11 @@ def parse_stored(text: str | bytes, name: str) -> dict[str, Any]:
     return stored
 
 
+def record_key(debate_id: str, part: int = 0) -> str:
+    """Names a record's comment among a case's posts."""
+    return f"record:{debate_id}:{part}"
+
+
 class Post(Frozen):
     """A comment of ours, and a fingerprint of what we last wrote in it."""
 

@@ -22,7 +22,7 @@ def scan(
     subject = read_subject(file)
     title, description = clean(subject.title), clean(subject.description)
     subject = subject.model_copy(update={"title": title.text, "description": description.text})
-    cache = settings.debatebot_data_dir / "repositories"
+    cache = settings.clone_cache
     with open_codebase([parse_repository(repo)], cache, limits.clone_cache_mb) as codebase:
         pack, (pin,) = codebase.gather(subject, limits.evidence_tokens), codebase.pins
     notes = list(dict.fromkeys((*title.notes, *description.notes, *pack.notes)))

@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import partial
 
 from debatebot.core.base import digest
-from debatebot.core.case import Notice, SessionDesk
+from debatebot.core.case import Notice, SessionDesk, record_key
 from debatebot.core.commands import Answer, Command, Keyword, Start, Unclear
 from debatebot.core.comments import answers
 from debatebot.core.comments import session as wording
@@ -208,7 +208,7 @@ def _answer(visit: Visit, agent: Agent, session_id: str, state: SessionDesk) -> 
 
 def _outcome(visit: Visit, request: Requested) -> Activity:
     gate, history, record = visit.gate, visit.history, visit.case.record
-    post = visit.case.desk.posts.get(f"record:{record.debate_id}:0") if record else None
+    post = visit.case.desk.posts.get(record_key(record.debate_id)) if record else None
     url = post.url if post else ""
     match None if gate.status is Status.SKIPPED else ending(history, request.debate_id):
         case Asked() as asked:

@@ -122,7 +122,7 @@ def _draft(visit: Visit, offer: Offer, repository: Repository | None) -> Draft:
     if repository is None:
         return offer.draft(EmptyShelf())
     settings = visit.services.settings
-    cache, megabytes = settings.debatebot_data_dir / "repositories", settings.config.limits.clone_cache_mb
+    cache, megabytes = settings.clone_cache, settings.config.limits.clone_cache_mb
     with open_codebase([repository], cache, megabytes) as codebase:
         return offer.draft(_CommitShelf(codebase, codebase.paths()))
 

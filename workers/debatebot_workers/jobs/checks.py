@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from debatebot.core.case import record_key
 from debatebot.core.comments import answers
 from debatebot.core.comments.follow_through import promise_line
 from debatebot.core.comments.layout import Piece, clip, to_markdown
@@ -13,7 +14,7 @@ from debatebot.core.subject import SubjectRef
 from debatebot.relations import PullGate
 from debatebot.trackers.base import Event
 from debatebot.trackers.host import CodeHost, GateReport, LineNote, PullRequest
-from debatebot_workers.jobs.holds import holds
+from debatebot_workers.jobs.holds import Hold, holds
 from debatebot_workers.jobs.promises import promise_standings
 from debatebot_workers.jobs.visit import Visit
 
@@ -58,13 +59,13 @@ def _report_commit(visit: Visit, host: CodeHost, pull: PullRequest, sha: str) ->
 def _own_report(visit: Visit, pull: PullRequest) -> GateReport:
     gate, held = visit.gate, holds(visit)
     record = visit.case.record
-    post = record and visit.case.desk.posts.get(f"record:{record.debate_id}:0")
+    post = record and visit.case.desk.posts.get(record_key(record.debate_id))
     own = [_title(gate, visit.history)] if gate.is_shut or not held else []
     lasting = (gate.is_shut and gate.status is not Status.RUNNING) or any(not hold.passing for hold in held)
     report = GateReport(
         state="failure" if lasting else "pending" if gate.is_shut or held else "success",
         title=" ".join([*own, *(hold.title for hold in held), *_promise_count(visit)]),
-        summary=to_markdown(_summary(visit, post.url if post else None), PLAIN),
+        summary=to_markdown(_summary(visit, held, post.url if post else None), PLAIN),
         url=next(filter(None, [post.url if post else None, *(hold.url for hold in held)]), pull.url),
         notes=tuple(_line_notes(visit, pull)),
     )
@@ -90,8 +91,7 @@ def _promise_count(visit: Visit) -> list[str]:
     return [f"{results.count('addressed')} of {len(results)} agreed rows addressed."] if results else []
 
 
-def _summary(visit: Visit, record_url: str | None) -> Iterator[Piece]:
-    held = holds(visit)
+def _summary(visit: Visit, held: list[Hold], record_url: str | None) -> Iterator[Piece]:
     yield from (Piece(hold.detail) for hold in held)
     if visit.gate.is_shut or not held:
         yield Piece(answers.gate_summary(visit.gate, visit.history))

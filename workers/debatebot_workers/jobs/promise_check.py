@@ -70,7 +70,7 @@ async def _judge(ref: SubjectRef, due: Due, repository: Repository, services: Se
     rows = "\n\n".join(
         f"{n}: {it.row.title}\nProblem: {it.row.problem}\nFix: {it.row.fix}" for n, it in labelled.items()
     )
-    with open_codebase([repository], settings.debatebot_data_dir / "repositories", limits.clone_cache_mb) as codebase:
+    with open_codebase([repository], settings.clone_cache, limits.clone_cache_mb) as codebase:
         question = Question(
             step="Checking promises",
             voice="promises",

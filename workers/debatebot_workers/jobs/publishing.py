@@ -4,7 +4,7 @@ import logging
 from itertools import count, takewhile
 
 from debatebot.core.base import digest
-from debatebot.core.case import Post
+from debatebot.core.case import Post, record_key
 from debatebot.core.comments import answers
 from debatebot.core.comments.record_comment import record_comments
 from debatebot.core.history import Asked, Completed, Failed, Published, Requested, ending, entries, last
@@ -47,20 +47,16 @@ def publish_record(visit: Visit, only_if_new: bool = False) -> None:
     if only_if_new and not is_new:
         return
     first, *rest = record_comments(record, visit.history, visit.policy, visit.tracker.dialect)
-    head = _put(visit, _part_key(record, 0), first)
+    head = _put(visit, record_key(record.debate_id), first)
     for part, body in enumerate(rest, 1):
-        _put(visit, _part_key(record, part), body, under=head)
-    spare = (_part_key(record, part) for part in count(len(rest) + 1))
+        _put(visit, record_key(record.debate_id, part), body, under=head)
+    spare = (record_key(record.debate_id, part) for part in count(len(rest) + 1))
     for key in takewhile(visit.case.desk.posts.__contains__, spare):
         _put(visit, key, answers.signed(answers.SPARE_PART), under=head)
     if is_new:
         _point_to(visit, head)
         visit.history.append(_publication(visit, record, head))
         visit.save()
-
-
-def _part_key(record: Record, part: int) -> str:
-    return f"record:{record.debate_id}:{part}"
 
 
 def _publication(visit: Visit, record: Record, head: Comment) -> Published:
@@ -73,7 +69,7 @@ def _publication(visit: Visit, record: Record, head: Comment) -> Published:
 def _point_to(visit: Visit, head: Comment) -> None:
     """The record that was replaced keeps its text, below a line that leads to the new one."""
     for replaced in visit.case.records[-2:-1]:
-        key = _part_key(replaced, 0)
+        key = record_key(replaced.debate_id)
         post = visit.case.desk.posts.get(key)
         if post and visit.comment(post.comment_id):
             _put(visit, key, record_comments(replaced, visit.history, visit.policy, visit.tracker.dialect, head.url)[0])
@@ -87,7 +83,7 @@ def _publish_progress(visit: Visit) -> None:
             _put(visit, key, answers.signed(answers.progress(request, visit.services.store.steps(request.debate_id))))
             continue
         # An outcome is a new comment rather than an edit, so that people are notified of it.
-        outcome = f"record:{request.debate_id}:0" if isinstance(end, Completed) else f"{end.kind}:{request.debate_id}"
+        outcome = record_key(request.debate_id) if isinstance(end, Completed) else f"{end.kind}:{request.debate_id}"
         if isinstance(end, Failed | Asked) and request is latest and outcome not in posts:
             body = answers.question(end) if isinstance(end, Asked) else answers.failure(end, bool(visit.case.record))
             _put(visit, outcome, answers.signed(body))

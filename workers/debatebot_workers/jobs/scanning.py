@@ -19,7 +19,7 @@ async def scanned(
     repositories: Sequence[Repository], settings: Settings, scan: Callable[[PinnedCodebase], T]
 ) -> AsyncIterator[tuple[PinnedCodebase, T]]:
     """The open codebase, and what `scan` made of it. If this is cancelled, nothing waits for the scan to end."""
-    cache, limit = settings.debatebot_data_dir / "repositories", settings.config.limits.clone_cache_mb
+    cache, limit = settings.clone_cache, settings.config.limits.clone_cache_mb
     result: Future[tuple[PinnedCodebase, T]] = Future()
     result.set_running_or_notify_cancel()
     released = threading.Event()

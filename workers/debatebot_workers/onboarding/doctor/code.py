@@ -40,7 +40,7 @@ def check_git() -> Findings:
 
 
 def _check_repository(spec: str, setting: str, clients: Clients, settings: Settings) -> Findings:
-    cache, limit = settings.debatebot_data_dir / "repositories", settings.config.limits.clone_cache_mb
+    cache, limit = settings.clone_cache, settings.config.limits.clone_cache_mb
     try:
         repository = locate(spec, clients)
         with open_codebase([repository], cache, limit) as codebase:
