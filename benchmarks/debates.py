@@ -31,15 +31,14 @@ def _debates_a_minute(workers: list[int]) -> float:
 
 
 def recovery() -> Iterator[Figure]:
-    """The only worker and its job are killed in Round 1, with another debate waiting."""
+    """The only worker is killed in Round 1, with another debate waiting."""
     with world([1], call_seconds=1) as it:
         interrupted, waiting = it.new_issues(2)
         it.label([interrupted])
         it.until(lambda: any("Round 1" in comment.body for comment in interrupted.comments))
         it.label([waiting])
-        (worker,) = (child for child in psutil.Process(it.service.processes[1].pid).children() if child.children())
-        for process in (worker, *worker.children()):
-            process.kill()
+        (worker,) = it.service.redis.smembers("rq:workers:debates")
+        psutil.Process(int(it.service.redis.hget(worker, "pid"))).kill()
         killed = time.monotonic()
         time.sleep(1)  # so that an answer which was on its way to Redis isn't taken for a new one
         saved = _saved_answers(it, interrupted.id)

@@ -15,31 +15,30 @@ pytestmark = pytest.mark.faults
 STAGES = ["queued", "scan", "Round 1", "Round 2", "synthesis", "publishing"]
 
 
-def worker_and_job(rig, stage):
-    """A reply worker runs its jobs itself."""
-    if stage == "publishing":
-        return [rig.busy_worker(rig.queues.reconciles)] * 2
-    worker = rig.busy_worker(rig.queues.debates)
-    return [worker, *worker.children()]
+def worker_at(rig, stage):
+    """A worker is its job's process, and the supervisor is its parent."""
+    return rig.busy_worker(rig.queues.reconciles if stage == "publishing" else rig.queues.debates)
 
 
-def the_job(rig, stage):
-    worker_and_job(rig, stage)[1].kill()
+def the_worker(rig, stage):
+    worker_at(rig, stage).kill()
 
 
-def the_worker_and_its_job(rig, stage):
-    for process in dict.fromkeys(worker_and_job(rig, stage)):
-        process.kill()
-
-
-def the_worker_alone(rig, stage):
-    worker_and_job(rig, stage)[0].kill()
-    time.sleep(SILENT_LOOKS + 3)  # long enough for its job to be taken for dead
+def the_worker_and_the_supervisor(rig, stage):
+    kill_and_restart_the_service(rig, also=[worker_at(rig, stage)])
 
 
 def the_supervisor_alone(rig, stage):
+    kill_and_restart_the_service(rig)
+    if stage in ("Round 1", "publishing"):  # an orphan of each kind
+        time.sleep(SILENT_LOOKS + 3)  # long enough for the new keeper to take its job for dead
+
+
+def kill_and_restart_the_service(rig, also=()):
     port = int(rig.service.url.rpartition(":")[2])
     rig.kill_command(rig.service.processes[0])
+    for process in also:
+        process.kill()
     rig.until(lambda: is_free(port))
     rig.service.start("up --port 0 --workers 1")
 
@@ -67,11 +66,9 @@ def assert_one_whole_record(issue, case=""):
 @pytest.mark.parametrize(
     ("kill", "tracker"),
     [
-        (the_worker_and_its_job, "linear"),
-        (the_worker_and_its_job, "github"),
-        (the_worker_alone, "linear"),
-        (the_job, "linear"),
-        (the_job, "github"),
+        (the_worker, "linear"),
+        (the_worker, "github"),
+        (the_worker_and_the_supervisor, "linear"),
         (the_supervisor_alone, "linear"),
         (the_receiver, "linear"),
         (redis, "linear"),
@@ -93,7 +90,7 @@ def test_a_kill_at_any_stage_costs_no_finished_call_and_leaves_one_record(deploy
         rig.settle()
 
         assert_one_whole_record(issue, stage)
-        calls = rig.answered if kill in (the_job, the_worker_and_its_job) else rig.answered + rig.held
+        calls = rig.answered if kill in (the_worker, the_worker_and_the_supervisor) else rig.answered + rig.held
         assert [call for call, times in calls.items() if times > 1] == []
 
     issue.reply("agree all")
@@ -103,14 +100,13 @@ def test_a_kill_at_any_stage_costs_no_finished_call_and_leaves_one_record(deploy
 def test_an_interrupted_debate_resumes_at_its_round_ahead_of_those_that_wait(deploy):
     rig = deploy(commands=["up --port 0 --workers 2"])
     interrupted, trap = rig.ask_and_hold("interrupted", "Round 2")
-    victims = worker_and_job(rig, "Round 2")
+    victim = worker_at(rig, "Round 2")
     long, _ = rig.ask_and_hold("long", "scan")
     rig.trap_model("waiting", "scan")
     waiting = rig.ask("waiting")
     rig.until(lambda: rig.queues.debates.count == 1)
 
-    for process in victims:
-        process.kill()
+    victim.kill()
     trap.opened.set()
     rig.until(lambda: interrupted.records)
 
@@ -176,7 +172,7 @@ def test_a_debate_that_keeps_being_killed_fails_visibly_and_can_be_tried_again(d
     (job_id,) = rig.queues.debates.started_job_registry.get_job_ids(cleanup=False)
     rig.redis.hset(f"rq:job:{job_id}", "retries_left", 0)
 
-    the_worker_and_its_job(rig, "synthesis")
+    the_worker(rig, "synthesis")
     rig.until(lambda: issue.labels == {"debate:failed"})
     rig.settle()
     assert "interrupted again and again" in " ".join(comment.body for comment in issue.bot_comments)

@@ -2,6 +2,8 @@ import signal
 
 import pytest
 
+from debatebot.operations.health import live_workers, missing
+from debatebot.queue import DEBATES
 from tests.faults.rig import PATIENCE, UP, is_alive
 
 pytestmark = pytest.mark.faults
@@ -52,19 +54,30 @@ def test_a_second_sigterm_stops_at_once_and_the_debate_resumes_at_the_next_start
     assert set(rig.answered.values()) == {1}
 
 
+def test_each_debate_gets_a_new_process_and_the_service_stays_ready_between_them(deploy):
+    rig = deploy()
+    workers, faults = set(), set()
+    for title in ("first", "second"):
+        issue, trap = rig.ask_and_hold(title, "synthesis")
+        workers.add(rig.busy_worker(rig.queues.debates))
+        trap.opened.set()
+        rig.until(lambda issue=issue: faults.update(missing(rig.redis)) or issue.records)
+
+    rig.until(lambda: not any(map(is_alive, workers)) and len(live_workers(rig.redis, DEBATES)) == 1)
+    assert (len(workers), faults) == (2, set())
+    assert "Starting another" not in rig.service.log
+
+
 def test_a_debate_that_stalls_and_is_replaced_stops_when_it_wakes(deploy):
     rig = deploy(commands=["up --port 0 --workers 2"])
     issue, trap = rig.ask_and_hold("stalled", "Round 1")
     worker = rig.busy_worker(rig.queues.debates)
-    (job,) = worker.children()
     second_run = rig.trap_model("stalled", "synthesis")
 
     worker.suspend()
-    job.suspend()
     rig.until(lambda: max(rig.held.values()) == 2)
     worker.resume()
-    job.resume()
-    rig.until(lambda: not is_alive(job))
+    rig.until(lambda: not is_alive(worker))
     trap.opened.set()
     rig.until(second_run.sprung.is_set)
     second_run.opened.set()

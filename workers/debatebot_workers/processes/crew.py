@@ -11,12 +11,12 @@ from debatebot_workers.models import check_models
 from debatebot_workers.processes.keeper import keep
 from debatebot_workers.processes.supervisor import Task
 from debatebot_workers.processes.warming import warm
-from debatebot_workers.processes.worker import DebateWorker, ReplyWorker, work
+from debatebot_workers.processes.worker import work_on_a_debate, work_on_replies
 from debatebot_workers.protocols.registry import find_protocol
 
 
 def prepare(settings: Settings) -> None:
-    """Checks the settings, and imports the clients now, or each forked job would do it again."""
+    """Checks the settings, and imports the clients now, or each debate's process would do it again."""
     with closing(Clients(settings)) as clients:
         for name in webhooks(settings):
             clients.tracker(name)
@@ -29,8 +29,8 @@ def prepare(settings: Settings) -> None:
 def shifts(debaters: int, redis_url: str, settings: Settings, receivers: Sequence[Task] = ()) -> list[Sequence[Task]]:
     """In the order in which they stop: while the last debates finish, webhooks are taken and replies answered."""
     return [
-        [partial(work, DebateWorker, redis_url, settings)] * debaters,
+        [partial(work_on_a_debate, redis_url, settings)] * debaters,
         receivers,
         [partial(keep, redis_url, settings)],
-        [partial(work, ReplyWorker, redis_url, settings)] * max(2, debaters // 10),
+        [partial(work_on_replies, redis_url, settings)] * max(2, debaters // 10),
     ]

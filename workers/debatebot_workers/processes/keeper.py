@@ -61,6 +61,6 @@ def keep(redis_url: str, settings: Settings) -> None:
                 log.warning("Redis isn't answering, so the jobs wait for it: %s", error)
             was_down = is_quiet = True
         # The reply workers stop after us. Until then they publish what the last debates found.
-        if deadlines and (is_quiet or deadlines[1:] or time.monotonic() > deadlines[0]):
+        if deadlines and (is_quiet or time.monotonic() > deadlines[0]):
             return
         time.sleep(1)

@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 from contextlib import suppress
+from types import FrameType
 from typing import ClassVar
 
 import rq
@@ -24,9 +25,12 @@ from debatebot_workers.jobs.services import Services
 from debatebot_workers.processes.recovery import await_recovery
 
 _BEAT_SECONDS = 2
+_HANDOVER_SECONDS = 3
 
 
-class _Worker(rq.worker.BaseWorker):
+class _Worker(rq.SimpleWorker):
+    """Runs jobs in its own process. RQ's forking worker would keep an idle parent, of 9 MB, beside each debate."""
+
     queue_name: ClassVar[str]
 
     def __init__(self, redis_url: str) -> None:
@@ -36,11 +40,9 @@ class _Worker(rq.worker.BaseWorker):
             serializer=JSONSerializer,
             worker_ttl=20,
             maintenance_interval=5,
-            job_monitoring_interval=_BEAT_SECONDS,
         )
 
     def perform_job(self, job: Job, queue: rq.Queue, execution: Execution) -> bool:
-        """The job's own process beats, so a job that outlives its worker isn't started a second time."""
         done = threading.Event()
         threading.Thread(target=self._beat, args=(job, execution, done), daemon=True).start()
         try:
@@ -55,8 +57,11 @@ class _Worker(rq.worker.BaseWorker):
                 self.heartbeat(pipeline=together)
                 started.add_execution(execution, together, ttl=self.get_heartbeat_ttl(job), xx=True)
                 together.zscore(started.key, execution.composite_key)
-                if together.execute()[-1] is None and self.is_horse:
-                    os._exit(0)  # it stalled and was replaced; going on would pay for each answer twice
+                if together.execute()[-1] is None and not done.is_set():
+                    self.handle_lost_job()
+
+    def handle_lost_job(self) -> None:
+        """It stalled for so long that the job was given to another."""
 
     def run_maintenance_tasks(self) -> None:
         """The keeper does RQ's. This only signs in again, in case Redis has forgotten us."""
@@ -67,37 +72,42 @@ class _Worker(rq.worker.BaseWorker):
     def subscribe(self) -> None:
         """RQ's remote commands aren't used, and would cost each worker a thread and a connection."""
 
+    def request_force_stop(self, signum: int, frame: FrameType | None) -> None:
+        """RQ would raise inside the job. To stop at once, the supervisor kills us."""
+
     def teardown(self) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # RQ's handler raises, and nothing here would catch it
         self.connection.set_retry(Retry(NoBackoff(), 0))  # signing off isn't worth waiting for
         with suppress(RedisError):
-            super().teardown()  # type: ignore[no-untyped-call]
+            if self._shutdown_requested_date:
+                super().teardown()  # type: ignore[no-untyped-call]
+            else:  # it stays listed until its replacement has signed in, or /readyz could miss both
+                self.connection.expire(self.key, _HANDOVER_SECONDS)
 
 
-class DebateWorker(_Worker, rq.Worker):
-    """Forks for each job, so that what a large repository took is given back, and a crash costs one job."""
+class DebateWorker(_Worker):
+    """Ends after one job, so that what a large repository took is given back. The supervisor forks the next."""
 
     queue_name = DEBATES
 
-    def main_work_horse(self, job: Job, queue: rq.Queue) -> None:
-        os.nice(10)  # acknowledgements and replies come first
-        super().main_work_horse(job, queue)
-
-    def handle_work_horse_killed(self, job: Job, retpid: int | None, ret_val: int | None, rusage: object) -> None:
-        """A git that it left behind would hold up the next try. RQ loses the ID if its alarm rings at that moment."""
-        if retpid:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(retpid, signal.SIGKILL)
+    def handle_lost_job(self) -> None:
+        os._exit(1)  # going on would pay for each answer twice
 
 
-class ReplyWorker(_Worker, rq.SimpleWorker):
-    """Doesn't fork: that would take longer than the job, and throw away its tokens."""
+class ReplyWorker(_Worker):
+    """Stays: a new process would take longer than the job, and need new tokens."""
 
     queue_name = RECONCILE
 
 
-def work(kind: type[DebateWorker | ReplyWorker], redis_url: str, settings: Settings) -> None:
+def work_on_a_debate(redis_url: str, settings: Settings) -> None:
+    os.nice(10)  # acknowledgements and replies come first
     entry.services.set(Services.on(redis_url, settings, patient=True))
-    worker = kind(redis_url)
-    if kind is DebateWorker:
-        await_recovery(worker.queues[0])
-    worker.work(logging_level="WARNING")
+    worker = DebateWorker(redis_url)
+    await_recovery(worker.queues[0])
+    worker.work(logging_level="WARNING", max_jobs=1)
+
+
+def work_on_replies(redis_url: str, settings: Settings) -> None:
+    entry.services.set(Services.on(redis_url, settings, patient=True))
+    ReplyWorker(redis_url).work(logging_level="WARNING")
