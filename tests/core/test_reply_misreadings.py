@@ -145,6 +145,8 @@ def test_a_reservation_on_either_side_of_agree_all_makes_it_unclear(remark):
     The index costs more than it saves
     Great review, the index idea is silly
     Thanks for nothing
+    Yeah right
+    This holds up the team
     I'll fix the first two
     Will fix what is cheap
     I'll read it properly tomorrow
@@ -187,6 +189,57 @@ def test_small_talk_around_agree_all_is_harmless(talk):
         assert parse(f"{talk}\n\nagree all") == (AgreeAll(),)
 
 
+@each(
+    "remark",
+    """
+    I'm not sure about this.
+    Not convinced.
+    No.
+    Is this right?
+    I disagree with the second one.
+    The caching finding is wrong.
+    The caching finding is wrong, but thanks.
+    The auth one is a false positive.
+    The rate limit finding doesn't apply to us.
+    Everything but the export thing.
+    Only the performance ones.
+    Leaving the UX one for later.
+    We'll defer the UX stuff.
+    Most of these are nonsense.
+    I might change my mind.
+    I was happy at first, but the index is fine as it is.
+    I think the index can go.
+    Hmm, I have doubts about the security one.⏎⏎Thanks for the review.
+    """,
+)
+def test_a_misgiving_before_agree_all_makes_it_unclear_unless_a_row_is_set_aside(remark):
+    assert "separate comment" in parse(f"{remark}\n\nagree all").cause
+    assert parse(f"{remark}\n\nagree all except C2: internal") == (AgreeAll((Excepted("C2", "internal"),)),)
+    assert parse(f"{remark}\n\nreject C2: internal\nagree all")[-1] == AgreeAll()
+
+
+@each(
+    "talk",
+    """
+    Discussed with the team in standup.
+    I wasn't sure at first, but they all hold.
+    We had doubts, but you're right.
+    Not much to argue with here.
+    Can't argue with any of it.
+    I don't disagree with anything.
+    No false positives this time.
+    Actually, these are all fair.
+    I think these are all right.
+    OK, I was wrong.
+    Changed my mind.
+    I hadn't thought of the cache case.
+    Notes are at https://example.com/notes?id=1
+    """,
+)
+def test_what_only_sounds_like_a_misgiving_may_precede_agree_all(talk):
+    assert parse(f"{talk}\n\nagree all") == (AgreeAll(),)
+
+
 def test_a_legal_footer_is_a_signature():
     footer = "This e-mail is confidential. If you are not the intended recipient, you must delete it at once."
     assert parse(f"agree all\n\n{footer}") == (AgreeAll(),)
@@ -213,6 +266,8 @@ def test_any_remark_may_go_with_reopen(text):
     """
     reopen C2 and maybe C3
     reopen C2 and 3
+    reopen C2, C1 is fine
+    reopen C2, C1 stays
     C2 disagree
     C1 agree⏎C2 disagree
     C1 agree⏎C2 no

@@ -8,6 +8,7 @@ from itertools import pairwise
 from debatebot.core.commands import AgreeAll, Command, Decide, Decision, Explain, Keyword, Reopen, Skip
 from debatebot.core.replies.decisions import FORMS
 from debatebot.core.replies.lines import Line, NotUnderstood, Place, shown
+from debatebot.core.replies.misgivings import voices_misgiving
 from debatebot.core.replies.patterns import Pattern
 from debatebot.core.replies.rows import row_id, rows_singled_out
 from debatebot.core.replies.smalltalk import is_signature, is_small_talk
@@ -77,7 +78,7 @@ def check_context(reply: Sequence[Said]) -> None:
     if any(map(_opens_gate, commands)):
         _check_no_dropped_verdict(reply)
     if any(isinstance(command, AgreeAll) for command in commands):
-        _check_only_small_talk(reply)
+        _check_only_small_talk(reply, sets_aside=any(map(_sets_aside, commands)))
 
 
 def _check_lead_in(before: Line, said: Said) -> None:
@@ -128,21 +129,32 @@ def _check_no_dropped_verdict(reply: Sequence[Said]) -> None:
             raise NotUnderstood(f"{shown(said.line.text)} names a row but no decision. Write {FORMS}.")
 
 
-def _check_only_small_talk(reply: Sequence[Said]) -> None:
-    """`agree all` covers the most, so what follows it must be known to be harmless. What precedes it mustn't object."""
+def _check_only_small_talk(reply: Sequence[Said], sets_aside: bool) -> None:
+    """`agree all` covers the most, so what follows it must be known to be harmless. What precedes it mustn't object.
+
+    A misgiving before it is accounted for only if the reply goes on to set a row aside.
+    """
     has_agreed, above = False, ""
     for said in reply:
         has_agreed = has_agreed or any(isinstance(command, AgreeAll) for command in said.commands)
         text = said.line.folded
         if not said.commands:
-            is_strict = has_agreed and said.line.place is not Place.SIGNATURE
-            is_suspect = not is_signature(text, above) if is_strict else OBJECTION.search(text)
+            if has_agreed and said.line.place is not Place.SIGNATURE:
+                is_suspect: object = not is_signature(text, above)
+            else:
+                is_suspect = OBJECTION.search(text) or (not (has_agreed or sets_aside) and voices_misgiving(text))
             if is_suspect and not is_small_talk(text):
                 raise NotUnderstood(
                     f"I can't tell whether {shown(said.line.text)} qualifies `agree all`. Send the command by itself "
                     "and the remark in a separate comment, or write `agree all except C2: reason`."
                 )
         above = "" if said.commands else text
+
+
+def _sets_aside(command: Command) -> bool:
+    if isinstance(command, Decide):
+        return command.decision is not Decision.AGREED
+    return isinstance(command, AgreeAll) and bool(command.exceptions)
 
 
 def _rows_decided(command: Command) -> Sequence[str]:

@@ -50,6 +50,7 @@ _CLOSING_BRACKET = Pattern(r" ?\)")
 _PUNCTUATION = Pattern(r" ?[^\w ']")
 _SHORT_ROW = Pattern(r"[0-9]{1,2}\b")  # `agree C1 - 3` may be a range
 _MORE_NUMBERS = Pattern(r"(?:[ ,&]|and)++[0-9]{1,2}(?: ?[^\w ]|$| and\b| too\b)")
+_SPARES_LAST_ROW = Pattern(r" (?:is|was|seems|looks|stays|stands|remains|can|(?:still )?(?:fine|ok|okay|good))\b")
 _SENTENCE = Pattern(r"[.!] (?=\w)")
 _COMMAND = rf"(?:{VERB}|{ROWS} ?[:-]|{ROWS} {VERB})"
 _JOINT = Pattern(rf"[ ,;.!&]*+(?:(?:and|then|also|but) )?(?:/debate )?(?={_COMMAND})")
@@ -191,10 +192,10 @@ def _take_tail(cursor: Cursor, verb: str, rows: tuple[str, ...], *, verb_first: 
 
 
 def _skip_remark(cursor: Cursor, rows: tuple[str, ...]) -> None:
-    """Any words may follow `reopen`, as refusing it would leave the gate open, unless they may add a row."""
-    has_more_numbers = cursor.peek(_MORE_NUMBERS)
+    """Any words may follow `reopen`, as refusing it would leave the gate open, unless they may change the rows."""
+    may_change_rows = cursor.peek(_MORE_NUMBERS) or (len(rows) > 1 and cursor.peek(_SPARES_LAST_ROW))
     words = reasons.take_until_command(cursor)
-    if has_more_numbers or any(row not in rows for row in rows_singled_out(words)):
+    if may_change_rows or any(row not in rows for row in rows_singled_out(words)):
         raise NotUnderstood(
             f"I can't tell which rows {shown(words)} reopens. List them first: `reopen C1, C2: reason`."
         )

@@ -13,7 +13,7 @@ from debatebot.core.replies.words import COURTESY, OTHER_VERB, PLEASANTRY, ROW, 
 _SLASH = Pattern(r"/debate(?![\w/-]|\.\w)`?[:,]? ?")
 _MISTYPED_SLASH = Pattern(r"(?:/ ?|\\(?=debate))([a-z]{5,9})(?:-\w+)?(?![\w/]|\.\w)")
 _WORD = Pattern(r"[-`\"'(<\[/ ]*+([^\W_]++(?:-[^\W_]++)*+)[`\"')>\]]?")
-_NOTHING_MORE = Pattern(rf"(?:{PLEASANTRY}|(?:again|now|this|it)\b|[ .,!])*+$")
+_NOTHING_MORE = Pattern(rf"(?:{PLEASANTRY}|(?:again|now|this|it|(?:re-?)?(?:try|run|start)|redo|go)\b|[ .,!])*+$")
 _ONLY_COURTESY = Pattern(rf"(?:{PLEASANTRY}|[ .,!?])*+$")
 _VERB = Pattern(VERB)
 _TRIES_A_DECISION = Pattern(rf"(?:{OTHER_VERB}|(?:i|we) {VERB})(?: with)? (?:{ROW}|all\b)")

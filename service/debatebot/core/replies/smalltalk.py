@@ -26,6 +26,7 @@ _STOCK_PHRASE = Pattern(
     r"|(?:good )?(?:morning|afternoon|evening)|talk soon|see you(?: \w+day| tomorrow| soon)?|take care|all the best"
     r"|(?:warm(?:est)?|best) (?:regards|wishes)|sincerely|warmly|br|on it|(?:i'm|we're) on it|all yours|onwards?"
     r"|(?:good|ready) to (?:go|merge|ship)|go ahead|team|all|everyone|folks|bot|again|as always"
+    r"|(?:it|this|they|these)(?: all)? holds?(?: up)?|(?:you|they|these)(?:'re| are)(?: all)? right|i'm convinced"
     r"|sorry for the (?:delay|wait|(?:late|slow) \w+)|sent (?:from|via|with) (?-i:[A-Z]\w+)(?: for \w+| mail)?"
     r"|(?:(?:i|we)(?:'ve| have)? )?(?:read|reviewed|(?:went|been) through|discussed|talked) "
     r"(?:it|this|them|these|everything)(?: all| over| through)?(?: with (?:the team|(?-i:[A-Z][a-z]+)))?"

@@ -68,6 +68,7 @@ HEDGE = Pattern(rf"\b(?:{_CONDITION}|{_RESERVATION}|{_DOUBT})\b|^\W*(?:when|afte
 OBJECTION = Pattern(
     r"\b(?:against|oppos\w+|push(?:ing|ed)? ?back|out of scope|stretch|blocked|blocker|on hold|veto\w*|nack|disput\w+"
     r"|a?waiting|too (?:much|far|costly|expensive|strict)|unnecessary|questionable|debatable|s[ck]eptical|dubious"
+    r"|refus(?:e|ing)|irrelevant|pointless|silly|nitpick\w*|overblown|premature"
     r"|(?:should|need to|have to|let's) (?:talk|discuss|wait|check|ask)|(?:don't|do not) (?:buy|agree|accept)"
     r"|(?:my|a|our) (?:suggestion|proposal|recommendation)|thoughts$)\b|^\W*+(?:edit|p\.?s)\b"
 )
