@@ -96,6 +96,13 @@ class Store:
         if not self.redis.eval(_SET_IF_HELD, 2, *keys, lease.lock.local.token, case.model_dump_json()):
             raise Busy(lease.lock.name)
 
+    def move(self, case: Case, new_id: str, lease: Lease) -> None:
+        """Saves it under another ID, and frees the one that the lease is for."""
+        old = case.subject.ref
+        case.subject = case.subject.model_copy(update={"ref": SubjectRef(tracker=old.tracker, id=new_id)})
+        self.save(case, lease)
+        self.redis.delete(_case_key(old), self.scratch(old).key)
+
     @contextmanager
     def lease(self, name: str, wait_seconds: float | None = 30) -> Iterator[Lease]:
         """Held by one worker at a time, and freed soon after its holder dies."""

@@ -274,3 +274,18 @@ class TestPolicy:
 
         assert any("Think of PCI rules." in call.prompt for call in github.reviews)
         assert all("Yes Man" not in call.prompt for call in github.reviews)
+
+
+def test_a_new_repository_with_an_old_name_inherits_neither_a_gate_nor_a_record(github):
+    old = github.debated_issue(rows="N1")
+    assert old.check.state == "success"
+    github.stand_in.rename_repository(github.repository, "acme/archive")
+    policy = {".debatebot.toml": 'require_paths = ["number.txt"]'}
+    reborn = github.stand_in.add_repository("acme/shop", policy, private=False)
+
+    new = github.open_pull(repository=reborn, by=github.outsider)
+
+    assert new.issue.number == old.issue.number
+    assert (new.check.state, new.records) == ("failure", [])
+    cases = map(github.bot.services.store.load, github.bot.services.store.refs())
+    assert sorted((case.desk.deleted, len(case.records)) for case in cases) == [(False, 0), (True, 1)]

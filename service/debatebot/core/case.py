@@ -68,6 +68,7 @@ class SessionDesk(BaseModel):
 class Desk(BaseModel):
     """How far the tracker has been read and answered. None of this bears on the gate."""
 
+    identity: str = ""  # the snapshot's
     seen: dict[str, str] = Field(default_factory=dict)  # a fingerprint of each comment's text, by its ID
     posts: dict[str, Post] = Field(default_factory=dict)  # by key
     outbox: list[Notice] = Field(default_factory=list)

@@ -14,7 +14,7 @@ class Person(Frozen):
 
 
 class SubjectRef(Frozen):
-    """Where a subject lives. The ID is the tracker's own and never changes."""
+    """Where a subject lives. The ID is the tracker's own."""
 
     tracker: str
     id: str

@@ -95,6 +95,7 @@ class Snapshot(Frozen):
 
     subject: Subject
     updated_at: datetime
+    identity: str = ""  # tells subjects apart, where one's ID can pass to another
     labels: tuple[str, ...] = ()
     comments: tuple[Comment, ...] = ()  # oldest first
     sessions: tuple[str, ...] = ()  # the IDs of our agent sessions in the thread

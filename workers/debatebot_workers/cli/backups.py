@@ -88,7 +88,7 @@ def _rebuild_indexes(case: Case, relations: Relations, look_again: bool) -> None
     index_precedents(case, relations)
     for link in entries(case.history, Linked):
         relations.watch(link.subject, case.subject.ref)
-    if look_again or running(case.history) or case.desk.outbox:
+    if (look_again or running(case.history) or case.desk.outbox) and not case.desk.deleted:
         relations.mark_unsettled(case.subject.ref, True)  # so the next sweep takes it up
 
 

@@ -56,9 +56,12 @@ def _visit(event: Event, clients: Clients, services: Services) -> None:
         if snapshot is None:
             _note_absence(event, stored, lease, services)
             return
+        if stored and stored.desk.identity not in ("", snapshot.identity):
+            _make_way(stored, lease, services)
+            stored = None
         case = stored or Case(subject=snapshot.subject)
         case.subject, case.desk.deleted = snapshot.subject.outline(), False
-        case.desk.closed = snapshot.closed
+        case.desk.closed, case.desk.identity = snapshot.closed, snapshot.identity
         visit = Visit(services, lease, clients, event, snapshot, case)
         try:
             case.policy = policy_for(snapshot, clients, settings)
@@ -88,6 +91,14 @@ def _note_absence(event: Event, case: Case | None, lease: Lease, services: Servi
         services.store.save(case, lease)
     wake_watchers(services.relations.watchers(event.subject), services)
     services.relations.mark_unsettled(event.subject, False)
+
+
+def _make_way(case: Case, lease: Lease, services: Services) -> None:
+    """Its ID has passed to another subject, which must inherit neither its gate nor its text. It is kept as deleted."""
+    if request := running(case.history):
+        case.history.append(Failed(at=datetime.now(UTC), debate_id=request.debate_id, cause="The subject is gone."))
+    case.desk.deleted = True
+    services.store.move(case, f"{case.subject.ref.id}~{case.desk.identity}", lease)
 
 
 def _catch_up(visit: Visit) -> None:

@@ -1,6 +1,7 @@
 """How repositories, issues and commits are named, and where they live on the web.
 
-A subject's ID holds its repository's name, so renaming or moving a repository makes new subjects of its threads.
+A subject's ID holds its repository's name, so renaming or moving a repository makes new subjects of its threads,
+and a new repository of the same name has threads with the same IDs.
 """
 
 import re

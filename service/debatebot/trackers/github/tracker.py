@@ -60,6 +60,7 @@ class GitHubTracker:
         return Snapshot(
             subject=_subject(topic, repo),
             updated_at=topic.updated_at,
+            identity=str(topic.id),
             labels=tuple(label.name for label in topic.labels),
             comments=tuple(comments),
             parent=self._parent(name, topic, repo),
