@@ -3,9 +3,9 @@ import threading
 import pytest
 
 from debatebot_workers.jobs import debate
-from debatebot_workers.jobs.pipeline import LONGEST_SUBJECT
 from debatebot_workers.sandbox.model import HttpError
 from debatebot_workers.scan import PinnedCodebase, changes, source
+from debatebot_workers.scan.cleaning import LONGEST_SUBJECT
 
 
 def lasting_keys(bot):

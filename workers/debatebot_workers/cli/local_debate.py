@@ -28,12 +28,12 @@ from debatebot_workers.cli.subjects import read_subject
 from debatebot_workers.cli.terminal import show, write
 from debatebot_workers.engine import Engine
 from debatebot_workers.engine.metering import OverBudget
-from debatebot_workers.jobs.pipeline import Order, cleaned, hold_debate
+from debatebot_workers.jobs.pipeline import Order, hold_debate
 from debatebot_workers.jobs.policies import operator_voices
 from debatebot_workers.models import check_models, open_models
 from debatebot_workers.protocols.brief import DebateFailed, NeedsAnswer
 from debatebot_workers.protocols.registry import check_options, find_entry, find_offer
-from debatebot_workers.scan import clean, parse_repository
+from debatebot_workers.scan import clean, clean_subject, parse_repository
 from debatebot_workers.spend import local_meter
 
 
@@ -59,7 +59,7 @@ def debate_file(
     settings, original = load_settings(), read_subject(file)
     policy = settings.config.policy
     policy = policy.model_copy(update={"style": Style(style or policy.style)})
-    subject, notes = cleaned(original)
+    subject, notes = clean_subject(original)
     order = Order(
         debate_id=uuid4().hex[:12],
         subject=subject,

@@ -15,17 +15,15 @@ def scan(
     from debatebot.core.markdown import printable
     from debatebot.settings import load_settings
     from debatebot_workers.cli.subjects import read_subject
-    from debatebot_workers.scan import clean, open_codebase, parse_repository
+    from debatebot_workers.scan import clean_subject, open_codebase, parse_repository
 
     settings = load_settings()
     limits = settings.config.limits
-    subject = read_subject(file)
-    title, description = clean(subject.title), clean(subject.description)
-    subject = subject.model_copy(update={"title": title.text, "description": description.text})
+    subject, taken_out = clean_subject(read_subject(file))
     cache = settings.clone_cache
     with open_codebase([parse_repository(repo)], cache, limits.clone_cache_mb) as codebase:
         pack, (pin,) = codebase.gather(subject, limits.evidence_tokens), codebase.pins
-    notes = list(dict.fromkeys((*title.notes, *description.notes, *pack.notes)))
+    notes = list(dict.fromkeys((*taken_out, *pack.notes)))
     if as_json:
         files = [{"path": path} for path in pack.files]
         exhibits = [{"title": exhibit.title, "text": exhibit.text} for exhibit in pack.exhibits]

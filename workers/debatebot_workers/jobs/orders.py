@@ -14,11 +14,11 @@ from debatebot.core.subject import Subject
 from debatebot.settings import Settings
 from debatebot.trackers.base import Snapshot
 from debatebot.trackers.registry import Clients
-from debatebot_workers.jobs.pipeline import Order, cleaned
+from debatebot_workers.jobs.pipeline import Order
 from debatebot_workers.jobs.policies import policy_for, voices_for
 from debatebot_workers.jobs.services import Services
 from debatebot_workers.protocols.brief import Earlier
-from debatebot_workers.scan import clean, parse_repository, route
+from debatebot_workers.scan import clean, clean_subject, parse_repository, route
 
 _LONGEST_ISSUE = 8_000  # characters, of a parent or a linked issue
 _LONGEST_DISCUSSION = 24_000
@@ -61,7 +61,7 @@ def locate(spec: str, clients: Clients) -> Repository:
 def write_order(
     request: Requested, snapshot: Snapshot, case: Case, code: Code, clients: Clients, services: Services
 ) -> Order:
-    subject, notes = cleaned(snapshot.subject)
+    subject, notes = clean_subject(snapshot.subject)
     policy = policy_for(snapshot, clients, services.settings)
     has_changed = case.record is not None and case.record.revision != snapshot.subject.revision
     context = [*_related_issues(snapshot, case, clients), _discussion(snapshot, case)]

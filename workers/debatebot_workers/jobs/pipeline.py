@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pydantic import Field, JsonValue
 
 from debatebot.config import Limits
-from debatebot.core.base import DebatebotError, Frozen
+from debatebot.core.base import Frozen
 from debatebot.core.evidence import Exhibit, Pin, Repository
 from debatebot.core.novelty import marked_lines, unseen
 from debatebot.core.policy import Policy
@@ -20,9 +20,7 @@ from debatebot_workers.engine.turns import Turn, total_spend
 from debatebot_workers.jobs.scanning import scanned
 from debatebot_workers.protocols.brief import Brief, Earlier
 from debatebot_workers.protocols.registry import check_options, find_protocol
-from debatebot_workers.scan import Pack, PinnedCodebase, Scouted, check_evidence, clean, scout
-
-LONGEST_SUBJECT = 500_000  # characters: about as much as fits the window of a Claude model
+from debatebot_workers.scan import Pack, PinnedCodebase, Scouted, check_evidence, scout
 
 
 class Order(Frozen):
@@ -42,18 +40,6 @@ class Order(Frozen):
     earlier: Earlier = Earlier()
     seen_lines: frozenset[str] | None = None  # what the last debate saw, if the subject has changed since
     notes: tuple[str, ...] = ()
-
-
-def cleaned(subject: Subject) -> tuple[Subject, tuple[str, ...]]:
-    """The subject without hidden text and secrets, and notes on what was taken out."""
-    if (size := len(subject.description)) > LONGEST_SUBJECT:
-        raise DebatebotError(
-            f"{subject.name} has {size:,} characters, and the most that can be debated is {LONGEST_SUBJECT:,}. "
-            "Split it, or take out logs and data."
-        )
-    title, description = clean(subject.title), clean(subject.description)
-    notes = tuple(dict.fromkeys((*title.notes, *description.notes)))
-    return subject.model_copy(update={"title": title.text, "description": description.text}), notes
 
 
 async def hold_debate(

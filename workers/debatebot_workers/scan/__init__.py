@@ -1,7 +1,7 @@
 """Finds the code that a subject is about, and checks what reviewers quote from it."""
 
 from debatebot_workers.scan.citations import check_evidence
-from debatebot_workers.scan.cleaning import Cleaned, clean
+from debatebot_workers.scan.cleaning import Cleaned, clean, clean_subject
 from debatebot_workers.scan.codebase import PinnedCodebase, open_codebase
 from debatebot_workers.scan.git import ScanError
 from debatebot_workers.scan.pack import Pack
@@ -18,6 +18,7 @@ __all__ = [
     "Scouted",
     "check_evidence",
     "clean",
+    "clean_subject",
     "open_codebase",
     "parse_repository",
     "route",

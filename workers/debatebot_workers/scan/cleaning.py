@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from debatebot.core.base import DebatebotError
 from debatebot.core.redaction import redact
+from debatebot.core.subject import Subject
+
+LONGEST_SUBJECT = 500_000  # characters: about as much as fits the window of a Claude model
 
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
@@ -35,6 +39,18 @@ def clean(text: str) -> Cleaned:
         (visible != redacted, "Something that looks like a secret was redacted from the text."),
     )
     return Cleaned(redacted, tuple(note for happened, note in steps if happened))
+
+
+def clean_subject(subject: Subject) -> tuple[Subject, tuple[str, ...]]:
+    """The subject without hidden text and secrets, and notes on what was taken out."""
+    if (size := len(subject.description)) > LONGEST_SUBJECT:
+        raise DebatebotError(
+            f"{subject.name} has {size:,} characters, and the most that can be debated is {LONGEST_SUBJECT:,}. "
+            "Split it, or take out logs and data."
+        )
+    title, description = clean(subject.title), clean(subject.description)
+    notes = tuple(dict.fromkeys((*title.notes, *description.notes)))
+    return subject.model_copy(update={"title": title.text, "description": description.text}), notes
 
 
 def as_shown(code: str) -> str:
