@@ -68,6 +68,19 @@ def test_each_debate_gets_a_new_process_and_the_service_stays_ready_between_them
     assert "Starting another" not in rig.service.log
 
 
+@pytest.mark.parametrize("ending", ["kill", "cancel"])
+def test_a_fetch_ends_with_the_worker_that_began_it(deploy, ending):
+    rig = deploy("github")
+    issue, _ = rig.ask_and_hold("fetching", "scan")
+    worker = rig.busy_worker(rig.queues.debates)
+    gits = worker.children(recursive=True)
+    assert gits
+
+    worker.kill() if ending == "kill" else issue.write("/debate cancel")
+
+    rig.until(lambda: not any(map(is_alive, gits)))
+
+
 def test_a_debate_that_stalls_and_is_replaced_stops_when_it_wakes(deploy):
     rig = deploy(commands=["up --port 0 --workers 2"])
     issue, trap = rig.ask_and_hold("stalled", "Round 1")

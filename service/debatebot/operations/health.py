@@ -10,17 +10,20 @@ from rq.worker_registration import get_keys
 from debatebot.queue import DEBATES, RECONCILE
 
 QUEUES = (DEBATES, RECONCILE)
+HANDING_OVER = "handing_over"  # marks a worker that has ended, and whose replacement is about to sign in
 _SILENCE = timedelta(seconds=30)  # a worker beats every five seconds, and RQ lists a killed one for over a minute
 
 
 def live_workers(redis: Redis, queue: str) -> list[str]:
-    """The host name of each worker that is heard from."""
+    """The host name of each worker that is heard from. One that has ended stands in while its host has no other."""
     with redis.pipeline(transaction=False) as together:
         for key in get_keys(Queue(queue, connection=redis)):
-            together.hmget(key, ["hostname", "last_heartbeat"])
+            together.hmget(key, ["hostname", "last_heartbeat", HANDING_OVER])
         workers = together.execute()
     since = datetime.now(UTC) - _SILENCE
-    return [(host or b"").decode() for host, beat in workers if beat and _time(beat) > since]
+    heard = [((host or b"").decode(), has_ended) for host, beat, has_ended in workers if beat and _time(beat) > since]
+    live = [host for host, has_ended in heard if not has_ended]
+    return [*live, *{host for host, _ in heard}.difference(live)]
 
 
 def missing(redis: Redis) -> list[str]:

@@ -9,7 +9,7 @@ from debatebot.trackers.registry import Clients, webhooks
 from debatebot_workers.jobs.policies import operator_voices
 from debatebot_workers.models import check_models
 from debatebot_workers.processes.keeper import keep
-from debatebot_workers.processes.supervisor import Task
+from debatebot_workers.processes.slot import Task
 from debatebot_workers.processes.warming import warm
 from debatebot_workers.processes.worker import work_on_a_debate, work_on_replies
 from debatebot_workers.protocols.registry import find_protocol

@@ -16,7 +16,8 @@ from debatebot.settings import Settings, load_settings
 from debatebot.store import connect
 from debatebot.trackers.registry import webhooks
 from debatebot_workers.processes.local_redis import LocalRedis
-from debatebot_workers.processes.supervisor import Supervisor, Task
+from debatebot_workers.processes.slot import Task
+from debatebot_workers.processes.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
 

@@ -1,5 +1,6 @@
 """RQ workers that outlast a Redis outage, and show every two seconds that their job is alive."""
 
+import logging
 import os
 import signal
 import threading
@@ -10,6 +11,7 @@ from typing import ClassVar
 import rq
 from redis import RedisError
 from redis.backoff import NoBackoff
+from redis.client import Pipeline
 from redis.retry import Retry
 from rq import worker_registration
 from rq.executions import Execution
@@ -17,12 +19,15 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.utils import now
 
+from debatebot.operations.health import HANDING_OVER
 from debatebot.queue import DEBATES, RECONCILE
 from debatebot.settings import Settings
 from debatebot.store import connect
 from debatebot_workers.jobs import entry
 from debatebot_workers.jobs.services import Services
 from debatebot_workers.processes.recovery import await_recovery
+
+log = logging.getLogger(__name__)
 
 _BEAT_SECONDS = 2
 _HANDOVER_SECONDS = 3
@@ -32,6 +37,7 @@ class _Worker(rq.SimpleWorker):
     """Runs jobs in its own process. RQ's forking worker would keep an idle parent, of 9 MB, beside each debate."""
 
     queue_name: ClassVar[str]
+    _done: threading.Event
 
     def __init__(self, redis_url: str) -> None:
         super().__init__(
@@ -43,12 +49,16 @@ class _Worker(rq.SimpleWorker):
         )
 
     def perform_job(self, job: Job, queue: rq.Queue, execution: Execution) -> bool:
-        done = threading.Event()
-        threading.Thread(target=self._beat, args=(job, execution, done), daemon=True).start()
+        self._done = threading.Event()
+        threading.Thread(target=self._beat, args=(job, execution, self._done), daemon=True).start()
         try:
             return super().perform_job(job, queue, execution)
         finally:
-            done.set()
+            self._done.set()
+
+    def cleanup_execution(self, job: Job, pipeline: Pipeline, execution: Execution | None = None) -> None:
+        self._done.set()  # first, or a beat could take the finished job for a lost one
+        super().cleanup_execution(job, pipeline, execution)
 
     def _beat(self, job: Job, execution: Execution, done: threading.Event) -> None:
         started = job.started_job_registry
@@ -82,6 +92,7 @@ class _Worker(rq.SimpleWorker):
             if self._shutdown_requested_date:
                 super().teardown()  # type: ignore[no-untyped-call]
             else:  # it stays listed until its replacement has signed in, or /readyz could miss both
+                self.connection.hset(self.key, HANDING_OVER, 1)
                 self.connection.expire(self.key, _HANDOVER_SECONDS)
 
 
@@ -91,7 +102,8 @@ class DebateWorker(_Worker):
     queue_name = DEBATES
 
     def handle_lost_job(self) -> None:
-        os._exit(1)  # going on would pay for each answer twice
+        log.warning("This worker stalled, and its debate was given to another. Going on would pay for it twice.")
+        os._exit(1)
 
 
 class ReplyWorker(_Worker):

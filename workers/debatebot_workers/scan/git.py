@@ -49,7 +49,7 @@ class Git:
                 capture_output=True,
                 env=self._environment(),
                 timeout=_TIMEOUT_SECONDS,
-                start_new_session=True,  # without a terminal, ssh can't prompt
+                start_new_session=_has_terminal(),  # or ssh could prompt. A worker's git stays in the worker's group.
             )
         except FileNotFoundError as error:
             raise ScanError("git is not installed, or is not on PATH.") from error
@@ -75,6 +75,14 @@ class Git:
         for n, (key, value) in enumerate(config):
             kept |= {f"GIT_CONFIG_KEY_{n}": key, f"GIT_CONFIG_VALUE_{n}": value}
         return {**kept, **_ENVIRONMENT, **self.variables, "GIT_CONFIG_COUNT": str(len(config))}
+
+
+def _has_terminal() -> bool:
+    try:
+        os.close(os.open("/dev/tty", os.O_RDONLY))
+    except OSError:
+        return False
+    return True
 
 
 def _complaint(stderr: bytes) -> str:

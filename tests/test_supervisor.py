@@ -1,0 +1,85 @@
+"""The supervisor, in a process of its own, over tasks that only say that they have started."""
+
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+PROGRAM = """
+import errno, os, signal, sys, time
+from debatebot_workers.processes.supervisor import Supervisor
+
+def task():
+    os.write(1, b"%d\\n" % os.getpid())
+    time.sleep(30)
+
+def fork(real=os.fork, forks=iter(range(1, 100))):
+    if str(next(forks)) in sys.argv:
+        raise OSError(errno.ENOMEM, "Cannot allocate memory")
+    return real()
+
+os.fork = fork
+if "nohup" in sys.argv:
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+Supervisor([[task], [task]]).run_until_stopped()
+"""
+
+
+@contextmanager
+def supervisor(*arguments):
+    """A number makes that fork fail."""
+    command = [sys.executable, "-c", PROGRAM, *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def next_child(process):
+    return psutil.Process(int(process.stdout.readline()))
+
+
+def test_a_fork_that_fails_at_start_up_ends_the_service_with_the_cause():
+    with supervisor("2") as process:
+        _, said = process.communicate(timeout=20)  # its pipes close only once the first child has ended too
+
+    assert "Can't start a process: Cannot allocate memory. Lower --workers" in said
+
+
+def test_a_fork_that_fails_later_is_tried_again():
+    with supervisor("3") as process:
+        first, _ = next_child(process), next_child(process)
+        first.kill()
+
+        assert next_child(process).is_running()
+        process.terminate()
+        assert "Cannot allocate memory. Trying again." in process.communicate(timeout=20)[1]
+        assert process.returncode == 0
+
+
+def test_processes_are_replaced_after_the_reader_of_the_log_has_gone():
+    with supervisor() as process:
+        first, second = next_child(process), next_child(process)
+        process.stderr.close()
+        first.kill()
+
+        parent = psutil.Process(process.pid)
+        while process.poll() is None and not set(parent.children()) - {first, second}:
+            time.sleep(0.05)
+        process.terminate()
+        assert process.wait(20) == 0
+
+
+@pytest.mark.parametrize("nohup", [False, True])
+def test_a_hang_up_drains_except_under_nohup(nohup):
+    with supervisor(*["nohup"] * nohup) as process:
+        first, _ = next_child(process), next_child(process)
+        process.send_signal(signal.SIGHUP)
+        first.kill()
+
+        assert bool(process.stdout.readline()) == nohup

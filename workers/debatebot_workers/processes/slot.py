@@ -1,0 +1,76 @@
+"""A task, and the forked process that has it at present."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.process import BaseProcess
+
+log = logging.getLogger(__name__)
+
+Task = Callable[[], None]
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Slot:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._process: BaseProcess | None = None
+        self._crash: str | None = None
+        self._not_before = 0.0
+
+    def poll(self) -> BaseProcess | None:
+        """The process, if it is alive. A git that one leaves behind would compete with the next try, so it ends too."""
+        if (process := self._process) and process.pid and not process.is_alive():
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGTERM)
+            self._crash = f"Process {process.pid} ended with code {process.exitcode}." if process.exitcode else None
+            self._process = None
+            process.close()
+        return self._process
+
+    def fill(self) -> None:
+        """At most once a second, so that a task which can't start doesn't spin. Raises OSError."""
+        if self.poll() or time.monotonic() < self._not_before:
+            return
+        if self._crash:
+            log.warning("%s Starting another.", self._crash)
+        self._crash, self._not_before = None, time.monotonic() + 1
+        self._process = _fork(self._task)
+
+    def kill(self) -> None:
+        if process := self.poll():
+            process.kill()
+            process.join()
+            self.poll()
+
+
+def _fork(task: Task) -> BaseProcess:
+    process = multiprocessing.get_context("fork").Process(target=_run_child, args=(task, os.getpid()))
+    # Held back until the child has dropped our handlers, or it could swallow its own stop signal.
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        process.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    return process
+
+
+def _run_child(task: Task, parent: int) -> None:
+    os.setsid()  # Ctrl-C goes to the supervisor alone, which stops the groups in their order
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    task()
+
+
+def _follow(parent: int) -> None:
+    """An orphan would hold the port and the queues with nobody to stop it."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os.kill(os.getpid(), signal.SIGTERM)
