@@ -80,6 +80,34 @@ def test_a_hyphenated_row_is_talk():
     checking whether it is exposed
     under review
     just kidding
+    leave that open
+    let's keep it open for now
+    I'd like to keep this one open
+    leaving open
+    still open
+    open question
+    no decision yet
+    can't decide
+    I'm on the fence
+    I'm torn
+    I'm not convinced yet
+    Sam's call
+    that's up to Sam
+    not my call
+    leaving it for Sam to decide
+    that's for the security team to decide
+    Sam owns that decision
+    needs a decision from product
+    blocked on legal
+    that's a blocker
+    this must be fixed first
+    don't merge until this is fixed
+    park it for now
+    I'd like a second opinion
+    haven't looked at it
+    Priya should decide
+    that one's for Priya
+    leave it with me
     """,
 )
 def test_a_request_or_a_holding_reply_is_no_reason(words):
@@ -108,6 +136,15 @@ def test_a_request_or_a_holding_reply_is_no_reason(words):
     not a real issue
     will never happen
     Nginx will check the header
+    open to staff only
+    the port stays open by design
+    not a blocker
+    Priya decided it is fine
+    leaving it as is, the cost is trivial
+    we don't ship with debug on
+    up to 100 rows are exported
+    blocked by the firewall
+    blocking is fine in a nightly job
     """,
 )
 def test_a_reason_in_similar_words_still_counts(words):
@@ -175,6 +212,12 @@ def test_what_is_not_known_to_be_harmless_after_agree_all_goes_in_a_separate_com
     Thanks for the quick turnaround.
     I'll update the spec and push the fixes today.
     Fixes are on the way.
+    Will fix before merge.
+    Fixed in abc1234.
+    Addressed in #123
+    Spec updated, as discussed.
+    Sorry, didn't see this until now.
+    Not bad!
     Have a great weekend!
     Thanks,⏎Ahmed
     Sam
@@ -209,6 +252,9 @@ def test_small_talk_around_agree_all_is_harmless(talk):
     I might change my mind.
     I was happy at first, but the index is fine as it is.
     I think the index can go.
+    Ignoring the perf stuff.
+    The perf finding is already handled by the gateway.
+    The timezone thing is by design.
     Hmm, I have doubts about the security one.⏎⏎Thanks for the review.
     """,
 )
@@ -232,6 +278,8 @@ def test_a_misgiving_before_agree_all_makes_it_unclear_unless_a_row_is_set_aside
     I think these are all right.
     OK, I was wrong.
     Changed my mind.
+    The caching point is a great catch.
+    Went through the findings with Sam.
     I hadn't thought of the cache case.
     Notes are at https://example.com/notes?id=1
     """,
@@ -278,6 +326,8 @@ def test_any_remark_may_go_with_reopen(text):
     defer I1: ENG-42 covers it
     defer I1: not tracked in ENG-42
     defer I1: please clarify
+    defer I1: or should we fix it now
+    agree all except C2: internal only. Also not doing the CSV one
     reject I1, maybe
     reject I1, duplicate of C1, or is it
     override C2: once a lawyer approves

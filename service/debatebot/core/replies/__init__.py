@@ -2,7 +2,8 @@
 
 `markdown` and `mail` find the lines that the writer meant; `tables` rewrites pasted rows as lines; `decisions` and
 `slash` are the grammar of one line; `context` checks that the talk around the commands doesn't take them back.
-`stalling` lists what is no reason, `smalltalk` what may follow `agree all`, and `misgivings` what may not precede it.
+`stalling` and `undecided` list what is no reason, `smalltalk` what may follow `agree all`, and `misgivings` what may
+not precede it.
 """
 
 from importlib import import_module

@@ -43,7 +43,7 @@ _OTHER_VERB = Pattern(OTHER_VERB)
 _EXCEPT = Pattern(rf"[ ,.;:-]{{0,3}}(\()?{EXCEPT}:?")
 _ANOTHER_EXCEPTION = Pattern(rf"[ ,;.]{{1,3}}(?:and )?(?:{EXCEPT} )?(?={ROW})(?!{ROWS} ?[:-] ?{VERB})")
 _DESCRIBED_ROW = Pattern(
-    r"^\d+$|\b(?:and|also|plus|nor|not|except|for|with) (?:the (?:[\w-]+ ){1,3}(?:ones?|findings?)"
+    r"^\d+$|\b(?:and|also|plus|nor|not(?: \w+ing)?|except|for|with) (?:the (?:[\w-]+ ){1,3}(?:ones?|findings?)"
     r"|the (?:rest|others))\b|^(?:and|also|plus|nor)\b|\b(?:thing|stuff|point|one|finding) (?:either|too|as well)\b"
 )
 _CLOSING_BRACKET = Pattern(r" ?\)")

@@ -15,11 +15,13 @@ _ASSENT = Pattern(
     r"|(?:(?:i|we) )?(?:hadn't|never|wouldn't have) (?:thought (?:of|about)|noticed|spotted) the \w+(?: \w+)?"
     r"|(?:i|we) (?:was|were) wrong|(?:(?:i|we)(?:'ve| have)? )?changed (?:my|our) minds?|actually"
 )
+# One finding, picked out in words rather than by its ID.
+_SINGLED_OUT = Pattern(r"\bthe (?:[\w-]+ ){1,2}(?:finding|point|row|suggestion|concern|thing|stuff)s?\b")
 _FILLER = Pattern(r"^(?:actually |(?:i|we) think )++")
 
 
 def voices_misgiving(folded: str) -> bool:
-    """Whether it asks something, or hedges in a way that isn't known to be harmless."""
+    """Whether it asks something, picks out a finding, or hedges in a way that isn't known to be harmless."""
     text = URL.sub("", folded)
     if (overcome := _OVERCOME.fullmatch(text)) and is_small_talk(overcome["now"]):
         return False
@@ -27,4 +29,6 @@ def voices_misgiving(folded: str) -> bool:
 
 
 def _is_hedged(clause: str) -> bool:
-    return bool(hedge_in(clause)) and not (_ASSENT.fullmatch(clause) or is_small_talk(_FILLER.sub("", clause)))
+    is_suspect = hedge_in(clause) or _SINGLED_OUT.search(clause)
+    plain = _SINGLED_OUT.sub("this", _FILLER.sub("", clause))
+    return bool(is_suspect) and not (_ASSENT.fullmatch(clause) or is_small_talk(plain))

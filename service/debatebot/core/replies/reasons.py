@@ -29,7 +29,7 @@ _NEXT_COMMAND = Pattern(
     rf"|(?P<buried>\b{VERB} {ROWS} ?:)"
 )
 _QUESTION = Pattern(
-    r"\?(?![\w=&])|^\W*+(?:(?:why|what|how|who|where|when|which)(?:'s| (?:is|are|was|does|do|did|would"
+    r"\?(?![\w=&])|^\W*+(?:or )?(?:(?:why|what|how|who|where|when|which)(?:'s| (?:is|are|was|does|do|did|would"
     r"|should|can|about))"
     r"(?:n't)?|why|do(?:n't)? (?:we|you)|(?:is|are|does|can|could|should|would|will)(?:n't)? "
     r"(?:this|that|it|we|you|there|someone|(?-i:[A-Z][a-z]+)))\b"

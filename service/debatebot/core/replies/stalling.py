@@ -1,6 +1,7 @@
 """Words that stand where a reason should, and ask for help or for time instead."""
 
 from debatebot.core.replies.patterns import Pattern
+from debatebot.core.replies.undecided import LEAVES_OPEN
 from debatebot.core.replies.words import COURTESY, MENTION, clauses
 
 _REQUEST = Pattern(
@@ -67,5 +68,5 @@ def is_holding(folded: str) -> bool:
     for clause in clauses(_MENTION.sub("someone", folded)):
         said = " ".join(COURTESY.sub("", clause).split())
         if said != "someone" and not _PREAMBLE.fullmatch(said):
-            return bool(_HOLDING.match(said))
+            return bool(_HOLDING.match(said) or LEAVES_OPEN.match(said))
     return True
