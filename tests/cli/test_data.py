@@ -270,3 +270,13 @@ def test_prune_deletes_only_what_is_old_and_waits_on_nobody(run, terminal, bot, 
 
     store = bot.services.store
     assert {store.load(ref).subject.name for ref in store.refs()} == {"ENG-2", "ENG-3", "acme/shop#1"}
+
+
+def test_an_empty_store_does_not_replace_a_backup(run, terminal):
+    assert [run("export", "empty.jsonl").code for _ in range(2)] == [0, 0]
+    (backup := terminal.folder / "backup.jsonl").write_bytes(EXPORT.read_bytes())
+
+    result = run("export", backup.name)
+
+    assert (result.code, backup.read_bytes()) == (2, EXPORT.read_bytes())
+    assert "The Redis at REDIS_URL has nothing to export, so backup.jsonl is left as it was." in result.err

@@ -30,6 +30,18 @@ def test_a_saved_debate_is_decided_reply_by_reply(terminal, spec):
     assert json.loads(second.out) == json.loads((terminal.folder / "record.json").read_text())
 
 
+def test_saving_over_a_record_keeps_a_copy_if_it_holds_decisions(terminal, spec):
+    for _ in range(2):
+        terminal.run("debate", spec, "--save", "record.json")
+    decided = terminal.run("reply", "record.json", "agree all", "--json").out
+
+    again = terminal.run("debate", spec, "--save", "record.json", "--json")
+
+    (kept,) = terminal.folder.glob("record.*.json")
+    assert (kept.read_text(), json.loads(again.out)["gate"]) == (decided, "blocked")
+    assert f"are kept in {kept.name}" in again.err
+
+
 def test_the_json_has_the_promised_keys(terminal, spec):
     record = json.loads(terminal.run("debate", "-", "--json", stdin=SPEC).out)
 

@@ -40,12 +40,26 @@ _KEPT = {
 def export_to(path: str) -> int:
     """Returns the exit code."""
     left_out: list[str] = []
-    with open_store(load_settings()) as store, _destination(path) as file:
+    settings = load_settings()
+    with open_store(settings) as store, _destination(path) as file:
         count = write_archive(_readable_cases(store, left_out), file)
+        if not count and _holds_a_subject(path):
+            where = "The Redis at REDIS_URL" if settings.redis_url else "REDIS_URL is not set, and the local Redis"
+            raise DebatebotError(f"{where} has nothing to export, so {path} is left as it was.")
     for key in left_out:
         typer.echo(f"Left out {key}: its stored record is damaged, or from a newer version.", err=True)
     typer.echo(f"Exported {counted(count, 'subject')}.", err=True)
     return 1 if left_out else 0
+
+
+def _holds_a_subject(path: str) -> bool:
+    if path == "-" or not Path(path).is_file():
+        return False
+    try:
+        with Path(path).open("rb") as file:
+            return any(read_archive(file, path))
+    except BadArchive:
+        return False
 
 
 def import_from(path: str, overwrite: bool) -> int:

@@ -11,15 +11,16 @@ from uuid import uuid4
 
 import typer
 
-from debatebot.core.base import DebatebotError
+from debatebot.core.base import DebatebotError, digest
 from debatebot.core.comments.answers import duration
 from debatebot.core.comments.record_comment import record_comments
 from debatebot.core.evidence import Repository
+from debatebot.core.history import Replied, entries
 from debatebot.core.markdown import PLAIN, printable
 from debatebot.core.record import Record, Style
 from debatebot.core.record_file import RecordFile
 from debatebot.core.rulings import Refused
-from debatebot.files import write_text
+from debatebot.files import read_text, write_text
 from debatebot.settings import Settings, load_settings
 from debatebot_workers.cli.estimate import show_estimate
 from debatebot_workers.cli.local_approval import folder_to_approve_into, write_files
@@ -149,6 +150,7 @@ def _deliver(result: RecordFile, outputs: Outputs) -> None:
     report = record_comments(result.record, result.history, result.policy, PLAIN)[0]
     try:
         if outputs.save:
+            _keep_decisions_in(outputs.save)
             write_text(outputs.save, result.to_json())
         if outputs.report:
             write_text(outputs.report, report + "\n")
@@ -161,3 +163,15 @@ def _deliver(result: RecordFile, outputs: Outputs) -> None:
         typer.echo(f"Wrote {outputs.report}", err=True)
     if outputs.save and result.gate.is_shut:
         typer.echo(f'Saved. Decide with: debatebot reply {shlex.quote(str(outputs.save))} "agree all"', err=True)
+
+
+def _keep_decisions_in(path: Path) -> None:
+    """A debate in the terminal starts afresh, but what people decided in the last one isn't written over."""
+    try:
+        earlier = RecordFile.from_json(read_text(path), str(path)) if path.is_file() else None
+    except DebatebotError:
+        return
+    if earlier and entries(earlier.history, Replied):
+        kept = path.with_stem(f"{path.stem}.{digest(earlier.to_json())[:8]}")
+        write_text(kept, earlier.to_json())
+        typer.echo(f"{path} held decisions. They don't carry over, and are kept in {kept}.", err=True)
