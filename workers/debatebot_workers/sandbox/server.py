@@ -69,7 +69,9 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def _answer(self) -> None:
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        length = int(self.headers.get("Content-Length", 0))
+        if len(body := self.rfile.read(length)) < length:  # the client died, and a real server acts on no half request
+            raise HangUp
         headers = {name.lower(): value for name, value in self.headers.items()}
         response = self.server.stand_in.respond(HttpRequest(self.command, self.path, headers, body))
         self.send_response(response.status)
