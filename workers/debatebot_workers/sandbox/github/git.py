@@ -1,8 +1,11 @@
-"""A bare repository, worked on by git's own plumbing."""
+"""A bare repository. Git compares and serves it, but we write it: a process for each change is slow."""
 
+import hashlib
 import os
 import re
 import subprocess
+import zlib
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +13,7 @@ from pathlib import Path
 Files = Mapping[str, str | bytes | None]  # None deletes
 
 _AUTHOR_DATE = "1700000000 +0000"  # never changes, as in an amended commit
+_NOT_A_REF = re.compile(r"^(?!refs/)|/[./]|\.\.|[./]$|\.lock(/|$)|@\{|[\0- \x7f~^:?*[\\]")  # git check-ref-format
 
 
 @dataclass(frozen=True)
@@ -34,25 +38,23 @@ def files_in(folder: Path) -> Files:
 class Git:
     def __init__(self, folder: Path, default_branch: str) -> None:
         self._folder = folder
+        self._head = f"refs/heads/{default_branch}"
         self._commits = 0
-        self._answers: dict[tuple[tuple[str, ...], bytes, str], bytes] = {}
+        self._objects: dict[str, tuple[str, bytes]] = {}  # by ID, each one's type and content
+        self._trees: dict[str, dict[str, str]] = {}  # by ID, each one's names and their IDs
+        self._answers: dict[tuple[str, ...], bytes] = {}
         self.refs: dict[str, str] = {}
-        folder.mkdir(parents=True)
-        self._change("init", "--bare", "--template=", f"--initial-branch={default_branch}")
+        for name in ("objects", "refs"):
+            (folder / name).mkdir(parents=True)
+        (folder / "HEAD").write_bytes(f"ref: {self._head}\n".encode())
 
-    def run(self, *arguments: str, stdin: bytes = b"", protocol: str = "") -> bytes:
-        """For commands that only read. The same few are asked over and over, so answers are kept until a change."""
-        answers, question = self._answers, (arguments, stdin, protocol)
-        if question not in answers:
-            answers[question] = self._git(*question)
-        return answers[question]
+    def run(self, *arguments: str) -> bytes:
+        """For questions about objects, named by ID. Their answers never change, so they are kept."""
+        if arguments not in self._answers:
+            self._answers[arguments] = self._git(*arguments)
+        return self._answers[arguments]
 
-    def _change(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        said = self._git(arguments, stdin, "")
-        self._answers = {}
-        return said
-
-    def _git(self, arguments: tuple[str, ...], stdin: bytes, protocol: str) -> bytes:
+    def _git(self, *arguments: str, stdin: bytes = b"", protocol: str = "") -> bytes:
         environment = {
             "PATH": os.environ.get("PATH", os.defpath),
             "GIT_DIR": str(self._folder),
@@ -65,47 +67,93 @@ class Git:
         """Points `ref` at a new commit: the first parent's files, with these changes."""
         self._commits += 1
         who = "sandbox <sandbox@example.com>"
-        script = [f"commit {ref}\nmark :1\nauthor {who} {_AUTHOR_DATE}\n".encode()]
-        script += [f"committer {who} {1700000000 + self._commits} +0000\n".encode(), _data(b"Change some files")]
-        script += [f"{'merge' if index else 'from'} {parent}\n".encode() for index, parent in enumerate(parents)]
+        lines = [
+            f"tree {self._write_tree(self._root(parents[0]) if parents else '', files)}",
+            *(f"parent {parent}" for parent in parents),
+            f"author {who} {_AUTHOR_DATE}",
+            f"committer {who} {1700000000 + self._commits} +0000",
+            "\nChange some files",
+        ]
+        sha = self._write("commit", "\n".join(lines).encode())
+        self.point(ref, sha)
+        return sha
+
+    def _root(self, commit: str) -> str:
+        return self._objects[commit][1].split()[1].decode()
+
+    def _write_tree(self, old: str, files: Files) -> str:
+        entries = dict(self._trees.get(old, {}))
+        folders: dict[str, dict[str, str | bytes | None]] = defaultdict(dict)
         for path, content in files.items():
-            name = '"' + "".join(f"\\{byte:03o}" for byte in path.encode()) + '"'
-            if content is None:
-                script.append(f"D {name}\n".encode())
+            name, slash, rest = path.partition("/")
+            if slash:
+                folders[name][rest] = content
+            elif content is None:
+                entries.pop(name, None)
             else:
-                raw = content.encode() if isinstance(content, str) else content
-                script += [f"M 100644 inline {name}\n".encode(), _data(raw)]
-        stdin = b"".join([*script, b"\nget-mark :1\n"])
-        self.refs[ref] = self._change("fast-import", "--quiet", "--force", stdin=stdin).decode().strip()
-        return self.refs[ref]
+                entries[name] = self._write("blob", content.encode() if isinstance(content, str) else content)
+        for name, inner in folders.items():
+            if self._trees[tree := self._write_tree(entries.get(name, ""), inner)]:
+                entries[name] = tree
+            elif entries.get(name) in self._trees:
+                del entries[name]  # its last file has gone
+        entries = dict(sorted(entries.items(), key=lambda it: it[0] + "/" * (it[1] in self._trees)))
+        rows = (
+            f"{40000 if sha in self._trees else 100644} {name}\0".encode() + bytes.fromhex(sha)
+            for name, sha in entries.items()
+        )
+        tree = self._write("tree", b"".join(rows))
+        self._trees[tree] = entries
+        return tree
+
+    def _write(self, kind: str, content: bytes) -> str:
+        stored = f"{kind} {len(content)}\0".encode() + content
+        sha = hashlib.sha1(stored, usedforsecurity=False).hexdigest()
+        if sha not in self._objects:
+            (folder := self._folder / "objects" / sha[:2]).mkdir(exist_ok=True)
+            (folder / sha[2:]).write_bytes(zlib.compress(stored, 1))
+            self._objects[sha] = kind, content
+        return sha
 
     def point(self, ref: str, sha: str | None) -> None:
+        if _NOT_A_REF.search(ref) or any(ref.startswith(f"{it}/") or it.startswith(f"{ref}/") for it in self.refs):
+            raise ValueError(f"Git would refuse the ref {ref}.")
         if sha is None:
-            self._change("update-ref", "-d", ref)
             del self.refs[ref]
         else:
-            self._change("update-ref", ref, sha)
             self.refs[ref] = sha
+        draft = self._folder / "packed-refs.new"
+        draft.write_bytes("".join(f"{target} {name}\n" for name, target in self.refs.items()).encode())
+        draft.replace(self._folder / "packed-refs")
 
     def find(self, name: str) -> tuple[str, str, bytes] | None:
         """The ID, type and content of an object, such as `main:README.md`."""
-        header, _, content = self.run("cat-file", "--batch", stdin=f"{name}\n".encode()).partition(b"\n")
-        found = re.fullmatch(r"([0-9a-f]{40}) (\w+) \d+", header.decode())
-        return (found[1], found[2], content[:-1]) if found else None
+        revision, colon, path = name.partition(":")
+        ref = self._head if revision == "HEAD" else revision
+        sha = self.refs.get(ref) or self.refs.get(f"refs/heads/{ref}", revision)
+        if colon and sha in self._objects:
+            sha = self._root(sha)
+            for step in filter(None, path.split("/")):
+                sha = self._trees.get(sha, {}).get(step, "")
+        return (sha, *self._objects[sha]) if sha in self._objects else None
+
+    def entries(self, tree: str) -> list[tuple[str, str, bool]]:
+        """Each one's name and ID, and whether it is a folder."""
+        return [(name, sha, sha in self._trees) for name, sha in self._trees[tree].items()]
 
     def commits(self, base: str, head: str) -> list[str]:
         return self.run("rev-list", "--reverse", f"{base}..{head}").decode().split()
 
     def changes(self, base: str, head: str) -> list[Change]:
         """From the merge base."""
-        names = self.run("diff", "-M", "--name-status", "-z", f"{base}...{head}").decode().split("\0")[:-1]
-        diff = self.run("diff", "-M", f"{base}...{head}").decode(errors="replace")
+        listing, _, diff = self.run("diff", "-M", "--raw", "--patch", "-z", f"{base}...{head}").partition(b"\0\0")
+        fields = iter(listing.decode().split("\0"))
         changes = []
-        for section in re.split(r"^diff --git ", diff, flags=re.MULTILINE)[1:]:
-            status = {"A": "added", "D": "removed", "R": "renamed"}.get(names.pop(0)[0], "modified")
-            old_path = names.pop(0) if status == "renamed" else None
+        for section in re.split(r"^diff --git ", diff.decode(errors="replace"), flags=re.MULTILINE)[1:]:
+            status = {"A": "added", "D": "removed", "R": "renamed"}.get(next(fields).split()[-1][0], "modified")
+            old_path = next(fields) if status == "renamed" else None
             _, mark, hunks = section.partition("\n@@")
-            changes.append(Change(status, names.pop(0), old_path, (mark + hunks).strip("\n")))
+            changes.append(Change(status, next(fields), old_path, (mark + hunks).strip("\n")))
         return changes
 
     def changed_files(self, base: str, head: str) -> Files:
@@ -122,8 +170,4 @@ class Git:
         command = ["-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true", "upload-pack"]
         command += ["--stateless-rpc", *(["--advertise-refs"] if request is None else []), str(self._folder)]
         greeting = b"001e# service=git-upload-pack\n0000" if request is None else b""
-        return greeting + self.run(*command, stdin=request or b"", protocol=protocol)
-
-
-def _data(content: bytes) -> bytes:
-    return b"data %d\n%s\n" % (len(content), content)
+        return greeting + self._git(*command, stdin=request or b"", protocol=protocol)

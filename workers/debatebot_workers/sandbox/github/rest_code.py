@@ -111,8 +111,8 @@ def get_content(call: Call) -> object:
         raise not_found()
     sha, kind, content = found
     if kind == "tree":
-        rows = [line.split(maxsplit=3) for line in call.repo.git.run("ls-tree", sha).decode().splitlines()]
-        return [call.views.entry(f"{path}/{row[3]}", row[2], "dir" if row[1] == "tree" else "file", 0) for row in rows]
+        rows = call.repo.git.entries(sha)
+        return [call.views.entry(f"{path}/{name}", id_, "dir" if is_dir else "file", 0) for name, id_, is_dir in rows]
     inline = _encoded(content) if len(content) <= _INLINE_LIMIT else {"encoding": "none", "content": ""}
     return call.views.entry(path, sha, "file", len(content)) | inline
 
