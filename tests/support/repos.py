@@ -9,6 +9,7 @@ from debatebot.core.subject import Subject, SubjectRef
 _ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
+    **{"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "maintenance.auto", "GIT_CONFIG_VALUE_0": "false"},
     **{f"GIT_{role}_NAME": "maintainer" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "maintainer@example.com" for role in ("AUTHOR", "COMMITTER")},
 }
@@ -42,8 +43,8 @@ class Repo:
     def commit(self, files, message="Change"):
         write_files(self.path, files)
         self.git("add", "--all", "--force")
-        self.git("commit", "--quiet", "--allow-empty", f"--message={message}")
-        return self.git("rev-parse", "HEAD")
+        said = self.git("-c", "core.abbrev=no", "commit", "--allow-empty", f"--message={message}")
+        return said.partition("]")[0].split()[-1]  # [main 1a2b…] Change
 
     def pull_request(self, files, number=7):
         """Commits on top of main, at refs/pull/N/head alone, as a fork does. Gives its Repository."""

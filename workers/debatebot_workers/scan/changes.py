@@ -17,7 +17,7 @@ from debatebot_workers.scan.visible_text import as_shown
 
 MOST_CHANGED_FILES = 20_000
 
-_DIFF = ("diff-tree", "-r", "-M", "--relative", "--ignore-submodules=none", "--name-status", "-z")
+_RENAMES = ("diff-tree", "-r", "-M", "--relative", "--ignore-submodules=none", "--name-status", "-z", "--diff-filter=R")
 _MODES = {0o100644: "an ordinary file", 0o100755: "an executable file", stat.S_IFLNK: "a symbolic link"}
 
 
@@ -69,16 +69,16 @@ def fork_point(git: Git, commit: str, base: str) -> str:
     return fork
 
 
-def find_changes(tree: CommitTree, base: str) -> list[Change]:
-    before = CommitTree(tree.git, fork_point(tree.git, tree.revision, base))
-    entries = list(differences(tree.git, before.revision, tree.revision))
+def find_changes(tree: CommitTree, base: str, fork: str) -> list[Change]:
+    before = tree.at(fork)
+    entries = list(differences(before, tree))
     if len(entries) > MOST_CHANGED_FILES:
         raise ScanError(
             f"The change touches {len(entries):,} files, and the most that can be debated is {MOST_CHANGED_FILES:,}. "
             "Check its base branch, or split it."
         )
-    olds, news = versions_in(before, [old for _, old, _ in entries]), versions_in(tree, [new for _, _, new in entries])
-    marks = marked_generated(tree.git, base, olds | news)
+    olds, news = versions_in((before, [old for _, old, _ in entries]), (tree, [new for _, _, new in entries]))
+    marks = marked_generated(tree.at(base), olds | news)
     return with_hunks([change_of(status, olds.get(old), news.get(new), before, marks) for status, old, new in entries])
 
 
@@ -87,16 +87,32 @@ def with_hunks(changes: Sequence[Change]) -> list[Change]:
     return [replace(change, hunks=tuple(found)) for change, found in zip(changes, hunks, strict=True)]
 
 
-def differences(git: Git, old: str, new: str) -> Iterator[tuple[str, str, str]]:
+def differences(old: CommitTree, new: CommitTree) -> Iterator[tuple[str, str, str]]:
     """Each file's status, old path and new path."""
-    fields = map(shown, git.run(*_DIFF, old, new).split(b"\0")[:-1])
-    for letter in fields:
-        status = {"A": "added", "D": "deleted", "R": "renamed"}.get(letter[0], "changed")
-        old_path = next(fields)
-        yield status, old_path, next(fields) if status == "renamed" else old_path
+    renamed = renames(old, new)
+    paths = {path for path, _ in old.files.items() ^ new.files.items()}
+    for path in sorted(paths.difference(renamed.values())):
+        if path in renamed:
+            yield "renamed", renamed[path], path
+        else:
+            yield "added" if path not in old.files else "changed" if path in new.files else "deleted", path, path
 
 
-def versions_in(tree: CommitTree, paths: Sequence[str]) -> dict[str, Version]:
+def renames(old: CommitTree, new: CommitTree) -> dict[str, str]:
+    """From each new path to the old."""
+    if old.files.keys() <= new.files.keys() or new.files.keys() <= old.files.keys():
+        return {}  # one name has to go, and another to come
+    fields = [shown(it) for it in new.git.run(*_RENAMES, old.revision, new.revision).split(b"\0")[:-1]]
+    return dict(zip(fields[2::3], fields[1::3], strict=True))
+
+
+def versions_in(*places: tuple[CommitTree, Sequence[str]]) -> list[dict[str, Version]]:
+    """For each of a repository's trees, those of the paths that it has."""
+    places[0][0].keep((path, tree.files[path]) for tree, paths in places for path in paths if path in tree.files)
+    return [_versions(tree, paths) for tree, paths in places]
+
+
+def _versions(tree: CommitTree, paths: Sequence[str]) -> dict[str, Version]:
     versions = {}
     for path, found in tree.contents([path for path in paths if path in tree.files]):
         file = tree.files[path]

@@ -33,12 +33,12 @@ class Rules:
 
 def find_rules(source: Source, tables: Sequence[Guidance]) -> list[Rules | Part]:
     """The policy's first, and then the files that govern most of the change. A Part is one that wasn't read."""
-    if source.base is None:
+    if source.base is None or not isinstance(source.tree, CommitTree):
         return []
     changed = sorted({path for change in source.changes for path in (change.path, change.old_path)})
     found: list[Rules | Part] = []
     room = _TOKENS_IN_ALL
-    for path, text, governed in (*_tables(tables, changed), *_files(source, source.base, changed)):
+    for path, text, governed in (*_tables(tables, changed), *_files(source.tree.at(source.base), changed)):
         url = None if path == _POLICY else source.permalink(path, 1, source.base)
         url = url and url.removesuffix("#L1")
         part = Part(name=_name(path), url=url or "")
@@ -98,8 +98,7 @@ def _tables(tables: Sequence[Guidance], changed: list[str]) -> Iterator[_Candida
             yield _POLICY, Text(table.instructions, "", ""), governed
 
 
-def _files(source: Source, base: str, changed: list[str]) -> Iterator[_Candidate]:
-    tree = CommitTree(source.tree.git, base)
+def _files(tree: CommitTree, changed: list[str]) -> Iterator[_Candidate]:
     governed: dict[str, dict[str, None]] = {}
     for path in changed:
         for file in _nearest(path, tree):

@@ -1,7 +1,7 @@
 """Which lines differ between two texts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -26,23 +26,27 @@ def find_hunks(pairs: Sequence[tuple[str, str]]) -> list[list[Hunk]]:
     Only positions are taken from its patch. The lines come from whole files, where a secret can be recognised.
     """
     found: list[list[Hunk]] = [[] for _ in pairs]
-    with TemporaryDirectory() as scratch:
-        for side in ("old", "new"):
-            Path(scratch, side).mkdir()
-        for n, (old, new) in enumerate(pairs):
-            if old and new:
-                for side, text in (("old", old), ("new", new)):
-                    Path(scratch, side, str(n)).write_bytes(text.removesuffix("\n").encode() + b"\n")
-            elif old or new:
-                found[n].append(Hunk(range(1, len(lines_of(old)) + 1), range(1, len(lines_of(new)) + 1)))
-        patch = Git(Path(scratch)).run(*_DIFF, "--unified=0", "--inter-hunk-context=0", "old", "new", fine=(0, 1))
+    for n, (old, new) in enumerate(pairs):
+        if bool(old) != bool(new):
+            found[n].append(Hunk(range(1, len(lines_of(old)) + 1), range(1, len(lines_of(new)) + 1)))
+    edited = {n: pair for n, pair in enumerate(pairs) if all(pair)}
     hunks: list[Hunk] = []
-    for line in _PATCH_LINE.finditer(patch):
+    for line in _PATCH_LINE.finditer(_patch(edited) if edited else b""):
         if line[1]:
             hunks = found[int(line[1])]
         else:
             hunks.append(Hunk(_span(line[2], line[3]), _span(line[4], line[5])))
     return found
+
+
+def _patch(pairs: Mapping[int, tuple[str, str]]) -> bytes:
+    """Its files are named by their numbers."""
+    with TemporaryDirectory() as scratch:
+        for side, folder in enumerate(("old", "new")):
+            Path(scratch, folder).mkdir()
+            for n, texts in pairs.items():
+                Path(scratch, folder, str(n)).write_bytes(texts[side].removesuffix("\n").encode() + b"\n")
+        return Git(Path(scratch)).run(*_DIFF, "--unified=0", "--inter-hunk-context=0", "old", "new", fine=(0, 1))
 
 
 def _span(first: bytes, count: bytes | None) -> range:

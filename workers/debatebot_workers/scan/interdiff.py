@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from debatebot_workers.scan.changes import Change, Version, change_of, differences, versions_in, with_hunks
+from debatebot_workers.scan.changes import Change, Version, change_of, differences, renames, versions_in, with_hunks
 from debatebot_workers.scan.git import Git
 from debatebot_workers.scan.trees import CommitTree
 
@@ -13,24 +13,22 @@ _CONFLICTS = tuple(range(128))  # git's exit status counts them
 _SIDES = ("as it was reviewed", "the old base", "the new base")
 
 
-def new_changes(whole: Sequence[Change], now: CommitTree, fork: str, then: CommitTree, old_fork: str) -> list[Change]:
+def new_changes(whole: Sequence[Change], now: CommitTree, fork: str, old_head: str, old_fork: str) -> list[Change]:
     """The reviewed change is carried over to the new fork point, and the head is compared with the result.
 
     So a rebase or a merge of the base leaves nothing, and a line that the diff no longer adds shows as removed.
     """
-    git, current = now.git, {change.path: change for change in whole}
-    origins = {new: old for _, old, new in differences(git, old_fork, then.revision)}
+    then, current = now.at(old_head), {change.path: change for change in whole}
+    origins = {new: old for _, old, new in differences(now.at(old_fork), then)}
     paths = sorted({*current, *(change.old_path for change in whole), *origins, *origins.values()})
-    bases = [versions_in(CommitTree(git, commit), paths) for commit in (old_fork, fork)]
-    reviewed, head = versions_in(then, paths), versions_in(now, paths)
+    *bases, reviewed, head = versions_in(*((tree, paths) for tree in (now.at(old_fork), now.at(fork), then, now)))
     expected = {}
     left = {old for new, old in origins.items() if new != old} - reviewed.keys()  # the base's edits follow a rename
     for path in (path for path in paths if path not in left):
         origin = origins.get(path, path)
         if version := _carried_over(reviewed.get(path), bases[0].get(origin), bases[1].get(origin)):
             expected[path] = version._replace(path=path)
-    moves = differences(git, then.revision, now.revision)
-    renamed = {new: old for status, old, new in moves if status == "renamed" and old in expected and new in head}
+    renamed = {new: old for new, old in renames(then, now).items() if old in expected and new in head}
     changes = []
     for path in (path for path in paths if path not in renamed.values()):
         old, new = expected.get(renamed.get(path, path)), head.get(path)

@@ -17,6 +17,8 @@ _CREDENTIAL_HELPER = """!f() { printf 'username=%s\\npassword=%s\\n' "$SCAN_USER
 _INDEX_HISTORY = ("commit-graph", "write", "--reachable", "--split", "--changed-paths", "--max-new-filters=50000")
 _STALLED = (("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "120"))
 
+_Commits = tuple[str, str | None, str | None]  # the head, the base, and what was last reviewed if the clone has it
+
 
 def bare_repository(slot: Path) -> Git:
     clone = slot / "clone.git"
@@ -35,12 +37,33 @@ def fetch(repository: Repository, slot: Path) -> tuple[Git, str, str | None]:
     with locked(slot / "fetch.lock"):
         for stale in (*clone.folder.glob("refs/scan/*.lock"), *clone.folder.glob("objects/info/**/*.lock")):
             stale.unlink()  # left by a worker that was killed
-        commit = _fetch_head(clone, repository)
-        if repository.since and not clone.commit(repository.since.head):
+        commit, base, reviewed = _fetch_together(clone, repository) or _fetch_apart(clone, repository)
+        if repository.since and not reviewed:
             with suppress(ScanError):  # a force-push may have done away with it
                 _fetch(clone, repository, repository.since.head, _REVIEWED)
         clone.ask(*_INDEX_HISTORY)
-        return clone, commit, _fetch(clone, repository, repository.base, _BASE) if repository.base else None
+        return clone, commit, base
+
+
+def _fetch_together(clone: Git, repository: Repository) -> _Commits | None:
+    """A change's head and base, over one connection. None if either is lacking."""
+    if not repository.base:
+        return None
+    head = repository.ref or repository.commit or "HEAD"
+    try:
+        _download(clone, repository, f"+{head}:{_HEAD}", f"+{repository.base}:{_BASE}")
+    except ScanError:
+        return None
+    since = repository.since.head if repository.since else None
+    commit, base, reviewed = clone.commits(repository.commit or _HEAD, _BASE, since)
+    return (commit, base, reviewed) if commit and base else None
+
+
+def _fetch_apart(clone: Git, repository: Repository) -> _Commits:
+    """Tries other ways to the head, and says what is lacking."""
+    commit = _fetch_head(clone, repository)
+    base = _fetch(clone, repository, repository.base, _BASE) if repository.base else None
+    return commit, base, clone.commit(repository.since.head) if repository.since else None
 
 
 def _fetch_head(clone: Git, repository: Repository) -> str:
@@ -58,17 +81,20 @@ def _fetch_head(clone: Git, repository: Repository) -> str:
 
 
 def _fetch(clone: Git, repository: Repository, source: str, target: str) -> str:
-    url, login = split_credentials(repository.url)
-    token = repository.token.get_secret_value() if repository.token else login
     try:
-        _online(clone, url, token).run(
-            "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", url, f"+{source}:{target}"
-        )
+        _download(clone, repository, f"+{source}:{target}")
     except ScanError as error:
+        url = split_credentials(repository.url)[0]
         raise ScanError(_explain(repository.name, source, str(error).replace(url, repository.name))) from None
     if commit := clone.commit(target):
         return commit
     raise ScanError(f"{source} in {repository.name} is not a commit.")
+
+
+def _download(clone: Git, repository: Repository, *refspecs: str) -> None:
+    url, login = split_credentials(repository.url)
+    token = repository.token.get_secret_value() if repository.token else login
+    _online(clone, url, token).run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", url, *refspecs)
 
 
 def _online(clone: Git, url: str, token: str | None) -> Git:

@@ -51,9 +51,9 @@ class Source:
 
     @cached_property
     def whole_diff(self) -> list[Change]:
-        if self.base is None or not isinstance(self.tree, CommitTree):
+        if not (self.base and self.tip and isinstance(self.tree, CommitTree)):
             return []
-        return find_changes(self.tree, self.base)
+        return find_changes(self.tree, self.base, self.tip.fork)
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -64,7 +64,7 @@ class Source:
         old_fork = since.fork or (since.base == self.tip.base and git.ask("merge-base", self.base or "", since.head))
         if not old_fork:
             return self.whole_diff
-        return new_changes(self.whole_diff, self.tree, self.tip.fork, CommitTree(git, since.head), old_fork)
+        return new_changes(self.whole_diff, self.tree, self.tip.fork, since.head, old_fork)
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, str | None]]:
         """Redacted, and not kept."""
@@ -73,8 +73,8 @@ class Source:
     @cached_property
     def generated(self) -> set[str]:
         """By `linguist-generated`: the base's, where there is one."""
-        commit = self.base or (self.tree.revision if isinstance(self.tree, CommitTree) else None)
-        return {path for path, marked in marked_generated(self.tree.git, commit, self.tree.files).items() if marked}
+        rules = self.tree.at(self.base) if self.base and isinstance(self.tree, CommitTree) else self.tree
+        return {path for path, marked in marked_generated(rules, self.tree.files).items() if marked}
 
     @cached_property
     def wording_files(self) -> set[str]:
@@ -107,7 +107,7 @@ class Source:
 def open_source(repository: Repository, slot: Path) -> Source:
     if is_remote(repository):
         git, commit, base = fetch(repository, slot)
-        source = Source(repository, CommitTree(git, commit), slot, base)
+        source = Source(repository, CommitTree(git, commit, is_whole=True), slot, base)
     else:
         source = _open_folder(repository, slot)
     if not source.tree.files and not source.base:
@@ -124,11 +124,12 @@ def _open_folder(repository: Repository, slot: Path) -> Source:
     git, name = Git(Path(repository.url).absolute()), repository.name
     if not git.folder.is_dir():
         raise ScanError(f"The folder of {name} doesn't exist.")
-    if git.ask("rev-parse", "--is-bare-repository") == "true" or _is_committed(git):
-        tree = CommitTree(git, _resolve(git, name, repository.commit or repository.ref or "HEAD"))
-        base = _resolve(git, name, repository.base) if repository.base else None
+    is_bare, _, subfolder = (git.ask("rev-parse", "--is-bare-repository", "--show-prefix") or "").partition("\n")
+    if is_bare == "true" or (is_bare and _is_committed(git)):
+        commit, base = _resolve(git, repository)
         note = f"{name} has uncommitted changes, which were not read."
-        return Source(repository, tree, slot, base, (note,) if _has_uncommitted_changes(git) else ())
+        notes = (note,) if is_bare != "true" and _has_uncommitted_changes(git) else ()
+        return Source(repository, CommitTree(git, commit, is_whole=not subfolder), slot, base, notes)
     if repository.base:
         raise ScanError(f"{name} has no git history, so it can't be compared with {repository.base}.")
     note = f"{name} has no git history, so its files were read as they are now."
@@ -139,10 +140,15 @@ def _is_committed(git: Git) -> bool:
     return bool(git.ask("ls-tree", "--name-only", "HEAD"))
 
 
-def _resolve(git: Git, name: str, revision: str) -> str:
-    if commit := git.commit(revision):
-        return commit
-    raise ScanError(f"{name} is empty: it has no commits." if revision == "HEAD" else f"{name} has no {revision}.")
+def _resolve(git: Git, repository: Repository) -> tuple[str, str | None]:
+    """The commit to read, and that of the base."""
+    name, head = repository.name, repository.commit or repository.ref or "HEAD"
+    commit, base = git.commits(head, repository.base)
+    if not commit:
+        raise ScanError(f"{name} is empty: it has no commits." if head == "HEAD" else f"{name} has no {head}.")
+    if repository.base and not base:
+        raise ScanError(f"{name} has no {repository.base}.")
+    return commit, base
 
 
 def _has_uncommitted_changes(git: Git) -> bool:
