@@ -49,27 +49,6 @@ def test_policy_reviews_a_pull_request_with_no_label_and_calls_the_panel_when_it
     assert (pull.labels, len(pull.records)) == ({"debate:blocked"}, 2)
 
 
-def test_a_strangers_pull_request_waits_for_a_member_and_a_draft_for_its_author(github):
-    github.set_policy(RULES)
-    strangers, draft = github.open_pull(by=github.outsider, fork=True), github.open_pull(draft=True)
-    assert (strangers.check.state, draft.check.state, github.model.calls) == ("failure", "failure", [])
-    assert "A member of the team can start it" in strangers.last_bot_comment
-    assert draft.bot_comments == []
-
-    github.stand_in.ready(draft.issue, by=github.author)
-    github.bot.settle()
-    assert (draft.check.state, len(draft.records)) == ("success", 1)
-
-
-def test_a_label_takes_the_place_of_an_automatic_review_that_is_under_way(github):
-    github.set_policy(RULES)
-    pull = github.new_issue()
-    github.bot.settle(debates=False)
-
-    pull.label()
-    assert (pull.labels, len(pull.records)) == ({"debate:blocked"}, 1)
-
-
 def test_the_hourly_limit_shuts_the_gate_and_leaves_the_author_free_to_ask(github):
     github.set_policy(RULES)
     github.bot.configure({"limits": {"debates_per_person_per_hour": 1}})

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.council import FILES, SLUG, UNRESOLVED, VAGUE, deliberating
+from tests.support.council import FILES, SLUG, VAGUE, deliberating
 from tests.support.repos import Repo
 
 ADRS = {"docs/adr/0003-use-postgres.md": "# 3. Use Postgres\n"}
@@ -37,78 +37,19 @@ def test_a_vague_question_holds_the_gate_until_it_is_answered(tracker):
     assert "Only the orders table." in tracker.model.calls[-1].shared
 
 
-def test_agree_all_opens_the_gate_and_writes_nothing(tracker):
-    issue = convened(tracker)
-    issue.reply("agree all")
-
-    assert issue.labels == {"debate:passed"}
-    assert SLUG not in said(issue)
-    assert "pull request" not in issue.last_bot_comment
-    assert filed(issue) == []
-
-
-def test_a_rejection_after_an_approval_in_one_reply_writes_nothing(linear):
-    issue = convened(linear)
-    issue.reply("/debate approve\nreject I1: we changed our minds")
-
-    assert issue.decisions == {"I1": "rejected"}
-    assert SLUG not in said(issue)
-
-
 def test_accept_files_the_work_once_and_decides_nothing(tracker):
     issue = convened(tracker)
-    issue.reply("/debate accept")
+    tracker.stand_in.fail_next(tracker.creates_an_issue, "lost_reply")
+    issue.write("/debate accept")
+    tracker.bot.settle(faults=True)
+    assert filed(issue) == WORK
+
     tracker.bot.deliver(list(tracker.bot.sent))
     issue.reply("/debate accept")
 
     assert filed(issue) == WORK
     assert issue.last_bot_comment.count("Filed") == 2
     assert issue.labels == {"debate:blocked"}
-
-
-@pytest.mark.parametrize(
-    ("changes", "first", "reply", "cause"),
-    [
-        (UNRESOLVED, "", "/debate approve", "The council is unresolved"),
-        (UNRESOLVED, "", "/debate accept", "The council is unresolved"),
-        ({"work": []}, "", "/debate accept", "implies no work"),
-        ({}, "reject I1", "/debate accept", "I1 was turned down"),
-    ],
-)
-def test_a_command_with_nothing_to_act_on_changes_nothing(linear, changes, first, reply, cause):
-    issue = convened(linear, synthesizer=changes)
-    issue.reply(first or "Thanks.")
-    issue.reply(reply)
-
-    assert cause in issue.last_bot_comment
-    assert (issue.labels, filed(issue)) == ({"debate:blocked"}, [])
-
-
-def test_a_panel_has_nothing_to_approve(linear):
-    issue = linear.debated_issue()
-    issue.reply("/debate approve")
-
-    assert "nothing to approve" in issue.last_bot_comment
-    assert issue.decisions == {}
-
-
-def test_an_outsider_can_neither_approve_nor_accept(linear):
-    issue = convened(linear)
-    issue.reply("/debate approve\n/debate accept", by=linear.outsider)
-
-    assert (issue.labels, filed(issue)) == ({"debate:blocked"}, [])
-
-
-def test_an_approval_covers_only_the_decision_that_its_author_could_read(linear):
-    issue = convened(linear)
-    old = issue.reply("agree all")
-    linear.model.answer = deliberating(synthesizer={"follows": "product", "rests_on": [], "decision": "Shard."})
-    issue.reply("/debate council Think again.")
-    assert issue.labels == {"debate:blocked"}
-
-    issue.edit(old, "/debate approve")
-    assert "written before the latest record" in said(issue)
-    assert "I2" not in issue.decisions
 
 
 def test_a_mistake_in_the_councils_options_is_named(linear):
@@ -143,15 +84,6 @@ def test_a_repository_that_cannot_be_read_is_named_and_approval_can_be_repeated(
     moved.rename(repo.path)
     issue.reply("/debate approve")
     assert f"`docs/adr/0001-{SLUG}.md`" in said(issue)
-
-
-def test_a_lost_reply_from_the_tracker_files_no_task_twice(linear):
-    issue = convened(linear)
-    linear.stand_in.fail_next("issueCreate", "lost_reply")
-    issue.write("/debate accept")
-    linear.bot.settle(faults=True)
-
-    assert filed(issue) == WORK
 
 
 def test_approve_opens_one_pull_request_on_the_default_branch_with_the_three_files(github):

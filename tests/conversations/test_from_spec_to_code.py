@@ -83,20 +83,28 @@ def test_from_a_labelled_issue_to_a_pull_request_that_keeps_its_promises(linear,
     assert "| C1 | addressed |" in issue.record
 
 
-def test_applying_is_no_change_to_the_subject_but_a_later_edit_is(tracker):
+def test_only_an_unchanged_description_is_written_over_and_that_is_no_change_to_the_subject(tracker):
     tracker.bot.configure({"policy": {"on_change": "reopen"}})
     issue = revised(tracker)
 
+    issue.rewrite(SPEC + " Soon.")
     issue.reply("/debate apply")
+    assert "Nothing was written.** The description has changed" in issue.last_bot_comment
+    assert issue.issue.description == SPEC + " Soon."
+
+    issue.rewrite(SPEC)
+    issue.reply("/debate apply\n/debate brief")
     assert "Only finance can call it." in issue.issue.description
     assert issue.labels == {"debate:passed"}
     assert "changed since it was debated" not in issue.record
+    assert "Problem c1" in issue.last_bot_comment
 
     issue.rewrite(issue.issue.description + "\n\nAlso export customers.")
     assert issue.labels == {"debate:blocked"}
 
 
-def test_what_linear_escaped_stays_as_it_is_and_the_earlier_text_is_on_the_page(linear):
+def test_what_linear_escaped_stays_and_applying_excuses_no_earlier_edit_and_the_earlier_text_is_on_the_page(linear):
+    linear.bot.configure({"policy": {"on_change": "reopen"}})
     issue = revised(linear)
     issue.rewrite(SPEC + "\n\nSort by order_id.\n\n```\ngrep 'a\\_b'\n```")
     before = issue.issue.description
@@ -105,49 +113,23 @@ def test_what_linear_escaped_stays_as_it_is_and_the_earlier_text_is_on_the_page(
     issue.reply("/debate apply")
 
     assert issue.issue.description.startswith(before.replace(*GUARDED[1:]))
+    assert issue.labels == {"debate:blocked"}
     linear.bot.configure(debatebot_web_token="token")
     page = linear.bot.client.get(f"/debates/linear/{issue.issue.id}", headers={"Authorization": "Bearer token"})
     assert GUARDED[1] in page.text.partition("The earlier description")[2]
 
 
-def test_applying_does_not_excuse_an_earlier_edit(linear):
-    linear.bot.configure({"policy": {"on_change": "reopen"}})
-    issue = revised(linear)
-    issue.rewrite(SPEC + "\n\nAlso export customers.")
-
-    issue.reply("/debate revise")
-    issue.reply("/debate apply")
-
-    assert "Only finance can call it." in issue.issue.description
-    assert issue.labels == {"debate:blocked"}
-
-
-def test_a_description_that_has_changed_is_not_written_over(tracker):
-    issue = revised(tracker)
-    issue.rewrite(SPEC + " Soon.")
-
-    issue.reply("/debate apply")
-
-    assert "Nothing was written.** The description has changed" in issue.last_bot_comment
-    assert issue.issue.description == SPEC + " Soon."
-
-
-def test_a_write_whose_answer_was_lost_is_made_once_and_leaves_the_gate_open(linear):
+def test_a_write_whose_answer_was_lost_is_made_once_and_a_second_revision_covers_only_what_was_decided_since(linear):
     linear.bot.configure({"policy": {"on_change": "reopen"}})
     issue = revised(linear)
     linear.stand_in.fail_next("issueUpdate", "lost_reply")
 
     issue.write("/debate apply")
     linear.bot.settle(faults=True)
-
     assert issue.issue.description.count("Decided in review") == 1
     assert "The description is revised" in issue.last_bot_comment
     assert issue.labels == {"debate:passed"}
 
-
-def test_a_second_revision_covers_only_what_was_decided_since(linear):
-    issue = revised(linear)
-    issue.reply("/debate apply")
     issue.reply("/debate revise")
     assert "Every decision so far has been worked in." in issue.last_bot_comment
 
@@ -169,16 +151,3 @@ def test_a_model_that_fails_is_reported_and_leaves_nothing_to_apply(linear):
 
     issue.reply("/debate apply")
     assert "No revision is waiting." in issue.last_bot_comment
-
-
-def test_a_pull_request_has_no_spec_to_revise_and_its_brief_only_names_the_issue(linear, github):
-    linear.debated_issue(rows="I1")
-    pull = github.debated_issue(rows="C1", description="Fixes ENG-1")
-
-    pull.reply("agree all\n/debate revise")
-    assert "they are mended in its code" in pull.last_bot_comment
-
-    pull.reply("/debate brief")
-    assert "Problem c1" in pull.last_bot_comment
-    assert "ENG-1" in pull.last_bot_comment
-    assert "Problem i1" not in pull.last_bot_comment

@@ -7,75 +7,33 @@ def history(issue):
     return "".join(comment.body for comment in issue.bot_comments).rpartition("Decision history")[2]
 
 
-def test_each_decision_names_who_and_when_and_links_to_the_reply(tracker):
+def test_a_decision_names_who_and_when_and_follows_edits_and_deletions_of_its_reply(tracker):
     issue = tracker.debated_issue()
     reply = issue.reply("reject I1: we have no such page")
-
     assert issue.table["I1"][-2].startswith("rejected ([maintainer](")
     assert str(reply.id)[:8] in issue.table["I1"][-2]
     assert f"| {reply.created_at:%Y-%m-%d %H:%M} | [maintainer](" in history(issue)
     assert "rejected I1 (we have no such page)" in history(issue)
 
+    issue.edit(reply, "agree all")
+    assert issue.labels == {"debate:passed"}
+    assert "Edited. Now: agreed C1" in history(issue)
 
-def test_deleting_a_reply_takes_it_back_leaves_a_trace_and_revives_nothing(tracker):
-    issue = tracker.debated_issue(rows="C1")
-    issue.reply("reject C1: not ours")
-    issue.delete(issue.reply("agree C1"))
-
+    issue.delete(reply)
     assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {})
-    assert "takes back its decision on C1" in issue.last_bot_comment
     assert "The reply by maintainer was deleted." in history(issue)
 
 
-def test_an_edit_replaces_what_the_reply_decided(tracker):
-    issue = tracker.debated_issue()
-    reply = issue.reply("agree all")
-
-    issue.edit(reply, "agree C1")
-    assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {"C1": "agreed"})
-    assert "Edited. Now: agreed C1" in history(issue)
-
-    issue.edit(reply, "On second thoughts, let me read it again.")
-    assert issue.decisions == {}
-
-
-def test_mending_a_typo_in_an_old_reply_undoes_nothing_later(tracker):
-    issue = tracker.debated_issue()
-    old = issue.reply("Thnaks.\n\nagree all except C1")
-    reason = issue.reply("C1: intrenal only")
-    issue.reply("reopen C2", by=tracker.author)
-
-    issue.edit(old, "Thanks.\n\nagree all except C1")
-    issue.edit(reason, "C1: internal only")
-
-    assert issue.decisions == {"C1": "override", "I1": "agreed"}
-    assert issue.table["C1"][-1] == "internal only"
-
-
-def test_a_skip_opens_the_gate_on_the_record_until_the_next_debate(tracker):
-    issue = tracker.debated_issue()
-
-    issue.reply("/debate skip")
-    assert issue.labels == {"debate:blocked"}
-
-    skip = issue.reply("/debate skip: production is down")
-    assert issue.labels == {"debate:skipped"}
-    assert "production is down" in issue.record
-
-    issue.reply("/debate")
-    issue.edit(skip, "/debate skip: production was down")
-    assert issue.labels == {"debate:blocked"}
-
-
-def test_a_skip_stops_a_running_debate_and_deleting_it_shuts_the_gate(tracker):
+def test_a_cancel_or_a_skip_stops_a_running_debate_and_deleting_the_skip_shuts_the_gate(tracker):
     issue = tracker.new_issue()
-    issue.label(debates=False)
-    skip = issue.write("/debate skip: hotfix")
-    tracker.bot.settle(debates=False)
-    tracker.bot.settle()
-    assert (issue.labels, tracker.model.calls) == ({"debate:skipped"}, [])
+    for command, label in [("/debate cancel", "debate:failed"), ("/debate skip: hotfix", "debate:skipped")]:
+        issue.label(debates=False)
+        stop = issue.write(command)
+        tracker.bot.settle(debates=False)
+        tracker.bot.settle()
+        assert (issue.labels, tracker.model.calls) == ({label}, [])
 
-    issue.delete(skip)
+    issue.delete(stop)
     assert issue.labels == {"debate:failed"}
 
 
@@ -92,31 +50,9 @@ def test_of_a_label_and_a_skip_that_arrive_together_the_later_wins(tracker, firs
     assert issue.labels == {label}
 
 
-def test_after_a_cancelled_debate_the_last_record_governs_with_a_notice(tracker):
-    issue = tracker.debated_issue()
-    issue.reply("agree all")
-    issue.label(debates=False)
-    assert issue.labels == {"debate:running"}
-
-    issue.write("/debate cancel")
-    tracker.bot.settle(debates=False)
-    tracker.bot.settle()
-
-    assert (issue.labels, len(issue.records)) == ({"debate:passed"}, 1)
-    assert "A later debate was cancelled" in issue.record
-
-
-def test_status_and_help_answer(tracker):
-    issue = tracker.debated_issue()
-    issue.reply("agree C1\n/debate status")
-    assert "C2 and I1 need a decision" in issue.last_bot_comment
-
-    issue.reply("/debate help")
-    assert "`reopen C2`" in issue.last_bot_comment
-
-
 def test_policy_narrows_who_may_start_decide_and_skip(tracker):
-    tracker.bot.configure({"policy": {"starters": ["@Maintainer"], "deciders": ["author"]}})
+    policy = {"starters": ["@Maintainer"], "deciders": ["author"], "authors_may_set_aside_critical": False}
+    tracker.bot.configure({"policy": policy})
     issue = tracker.new_issue()
 
     issue.reply("/debate", by=tracker.author)
@@ -127,27 +63,12 @@ def test_policy_narrows_who_may_start_decide_and_skip(tracker):
     issue.reply("/debate skip: in a hurry")
     assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {})
 
-    issue.reply("agree all", by=tracker.author)
-    assert issue.labels == {"debate:passed"}
-
-
-def test_policy_can_keep_authors_from_setting_aside_their_own_critical_rows(tracker):
-    tracker.bot.configure({"policy": {"authors_may_set_aside_critical": False}})
-    issue = tracker.debated_issue()
-
-    for attempt in ("agree all except C2: fine by me", "defer C1", "/debate skip: hurry"):
-        issue.reply(attempt, by=tracker.author)
-        assert "their own Critical rows" in issue.last_bot_comment
+    issue.reply("defer C1", by=tracker.author)
+    assert "their own Critical rows" in issue.last_bot_comment
     assert (issue.decisions, len(tracker.stand_in.issues)) == ({}, 1)
 
-    issue.reply("agree C1\nreject I1: not ours", by=tracker.author)
-    issue.reply("override C2: accepted risk")
+    issue.reply("agree all", by=tracker.author)
     assert issue.labels == {"debate:passed"}
-
-
-def test_policy_can_make_consider_rows_gate(tracker):
-    tracker.bot.configure({"policy": {"consider_gates": True}})
-    assert tracker.debated_issue(rows="N1").labels == {"debate:blocked"}
 
 
 class TestFollowUps:

@@ -7,7 +7,7 @@ from tests.support.pushes import PATH, Pushing, finding, saying
 from tests.support.reviewers import citing
 
 EVALUATED, NEARBY, FAR_AWAY = (
-    ("line_20 = eval(text)", PATH, 20),
+    ("line_20 = eval(text)", PATH, 21),  # a line out, as a model's often is
     ("line_21 = 21\nline_22 = 22", PATH, 21),
     ("line_39 = 39\nline_40 = 40", PATH, 39),
 )
@@ -20,24 +20,24 @@ def either(github, request):
     return github
 
 
-def started(github, edit=None):
-    """C1 and C2 cite lines in the diff, and C3 doesn't. `edit` is C1's."""
+def started(github, *edits):
+    """C1 and C2 cite lines in the diff, and C3 doesn't. Each edit is (old, new), for the rows in turn."""
     answer = citing(CITED)
 
-    def with_the_edit(call):
+    def with_the_edits(call):
         said = answer(call)
-        for raised in said.get("findings", ())[: bool(edit)]:
-            raised["edit"] = [{"path": PATH, "old": edit[0], "new": edit[1]}]
+        for raised, (old, new) in zip(said.get("findings", ()), edits, strict=False):
+            raised["edit"] = [{"path": PATH, "old": old, "new": new}]
         return said
 
-    github.model.answer = with_the_edit
+    github.model.answer = with_the_edits
     pull = github.new_issue()
     pull.label(debates=False)
     return pull
 
 
-def debated(github, edit=None):
-    pull = started(github, edit)
+def debated(github, *edits):
+    pull = started(github, *edits)
     github.bot.settle()
     return pull
 
@@ -51,11 +51,12 @@ def resolved(pull):
 
 
 def test_findings_in_the_diff_are_one_review_whose_threads_decide_and_resolve(either):
-    pull = debated(either, edit=("eval(text)\nline_21 = 21", "int(text)\nline_21 = LIMIT"))
+    pull = debated(either, ("eval(text)\nline_21 = 21", "int(text)\nline_21 = LIMIT"))
     c1, c2 = threads(pull).values()
 
+    assert f"/acme/shop/blob/{pull.issue.head}/shop/orders.py#L20" in pull.record
     assert len(pull.issue.posts("pull_request_review")) == 1
-    assert [(it.start_line, it.line) for it in (c1, c2)] == [(20, 21), (None, 21)]
+    assert [(it.path, it.start_line, it.line) for it in (c1, c2)] == [(PATH, 20, 21), (PATH, None, 21)]
     assert "```suggestion\nline_20 = int(text)\nline_21 = LIMIT\n```" in c1.body
     assert ("**Fix:** Mend it." in c2.body, "suggestion" in c2.body) == (True, False)
 
@@ -70,11 +71,10 @@ def test_findings_in_the_diff_are_one_review_whose_threads_decide_and_resolve(ei
     assert (resolved(pull), len(threads(pull))) == (["C2"], 2)
 
 
-@pytest.mark.parametrize("edit", [("eval(text)", "int(text"), ("line_1 = 1\n", "line_1 = 2\n")])
-def test_an_edit_that_breaks_the_file_or_lies_outside_the_diff_leaves_a_plain_thread(github, edit):
-    c1 = threads(debated(github, edit))["C1"]
+def test_an_edit_that_breaks_the_file_or_lies_outside_the_diff_leaves_a_plain_thread(github):
+    pull = debated(github, ("eval(text)", "int(text"), ("line_1 = 1\n", "line_1 = 2\n"))
 
-    assert (c1.line, "suggestion" in c1.body) == (20, False)
+    assert [(it.line, "suggestion" in it.body) for it in threads(pull).values()] == [(20, False), (21, False)]
 
 
 def test_a_line_that_github_refuses_costs_no_other_thread(github, monkeypatch):

@@ -40,13 +40,11 @@ def test_the_link_is_remembered_and_only_a_skip_frees_it(linear, github):
     assert pull.check.state == "success"
 
 
-@pytest.mark.parametrize("end", ["cancelled", "deleted"])
-def test_an_issue_that_has_ended_holds_nothing(linear, github, end):
+def test_a_cancelled_issue_holds_nothing(linear, github):
     issue = linear.debated_issue()
     pull = github.open_pull(description="Closes ENG-1")
 
-    linear.stand_in.move(issue.issue, "Canceled") if end == "cancelled" else linear.stand_in.delete_issue(issue.issue)
-    linear.bot.settle()
+    issue.move("Canceled")
     assert pull.check.state == "success"
 
 
@@ -59,11 +57,12 @@ def test_an_issue_that_goes_out_of_sight_still_holds(linear, github):
     assert pull.check.state == "failure"
 
 
-def test_an_issue_that_comes_back_from_the_trash_holds_again(linear, github):
+def test_a_deleted_issue_holds_nothing_until_it_comes_back_from_the_trash(linear, github):
     issue = linear.debated_issue()
     pull = github.open_pull(description="Closes ENG-1")
     linear.stand_in.delete_issue(issue.issue)
     linear.bot.settle()
+    assert pull.check.state == "success"
 
     with linear.stand_in.changing(issue.issue):
         issue.issue.trashed = False

@@ -1,14 +1,21 @@
 import pytest
 
 from debatebot_workers.sandbox.model import CutOff, HttpError, ThinkingOnly
+from tests.support.pure_debates import ReviewedIssue, Reviewers
 from tests.support.reviewers import raising
+
+
+@pytest.fixture(scope="module")
+def calls_for_one(tmp_path_factory):
+    """What a debate asks of the model when nothing goes wrong."""
+    reviewers = Reviewers(tmp_path_factory.mktemp("data"))
+    ReviewedIssue(reviewers).label()
+    return len(reviewers.calls)
 
 
 @pytest.mark.parametrize("fault", ["lost_reply", "server_error", "rate_limit"])
 @pytest.mark.parametrize("field", ["commentCreate", "commentUpdate", "issue"])
-def test_a_fault_at_linear_costs_no_second_record_and_no_model_call(linear, field, fault):
-    linear.debated_issue()
-    calls_for_one = len(linear.model.calls)
+def test_a_fault_at_linear_costs_no_second_record_and_no_model_call(linear, calls_for_one, field, fault):
     issue = linear.new_issue()
     issue.label(debates=False)
 
@@ -17,21 +24,21 @@ def test_a_fault_at_linear_costs_no_second_record_and_no_model_call(linear, fiel
 
     assert issue.labels == {"debate:blocked"}
     assert len(issue.records) == 1
-    assert len(linear.model.calls) == 2 * calls_for_one
+    assert len(linear.model.calls) == calls_for_one
 
 
-def test_voices_that_only_think_fail_visibly(tracker):
-    issue = tracker.new_issue()
-    tracker.model.answer = lambda call: ThinkingOnly()
+def test_voices_that_only_think_fail_visibly(linear):
+    issue = linear.new_issue()
+    linear.model.answer = lambda call: ThinkingOnly()
     issue.label()
 
     assert issue.labels == {"debate:failed"}
     assert "ran out of room" in issue.last_bot_comment
 
 
-def test_one_lost_voice_is_shown_and_gates(tracker):
-    issue, answer = tracker.new_issue(), raising([])
-    tracker.model.answer = lambda call: CutOff() if "You are the UX" in call.prompt else answer(call)
+def test_one_lost_voice_is_shown_and_gates(linear):
+    issue, answer = linear.new_issue(), raising([])
+    linear.model.answer = lambda call: CutOff() if "You are the UX" in call.prompt else answer(call)
     issue.label()
 
     assert issue.labels == {"debate:blocked"}

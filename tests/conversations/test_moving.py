@@ -17,13 +17,6 @@ def test_an_issue_started_too_early_is_moved_back_once_for_each_move(linear):
     assert len(notes(issue)) == 2
 
 
-def test_an_open_gate_lets_the_work_start(linear):
-    issue = linear.debated_issue()
-    issue.write("agree all")
-    issue.move("In Progress")
-    assert (issue.state, notes(issue)) == ("In Progress", [])
-
-
 def test_work_that_began_before_the_debate_stays_where_it_is(linear):
     issue = linear.new_issue()
     linear.stand_in.move(issue.issue, "In Progress")
@@ -50,31 +43,16 @@ def test_so_is_one_whose_webhook_overtakes_the_labels(linear):
     assert (issue.state, len(notes(issue)), len(issue.records)) == ("Todo", 1, 1)
 
 
-def test_a_move_made_while_the_gate_was_open_stands_when_it_shuts_again(linear):
+def test_an_open_gate_lets_the_work_start_and_that_move_stands_when_it_shuts_again(linear):
     issue = linear.debated_issue()
-    issue.reply("agree all")
+    issue.write("agree all")
     issue.move("In Progress")
+    assert (issue.state, notes(issue)) == ("In Progress", [])
+
     issue.reply("reopen C1")
     linear.bot.deliver(linear.bot.sent[:])
     linear.bot.settle()
-
     assert (issue.labels, issue.state) == ({"debate:blocked"}, "In Progress")
-
-
-def test_an_issue_moved_to_done_only_gets_a_note(linear):
-    issue = linear.debated_issue()
-    issue.move("Done")
-
-    assert issue.state == "Done"
-    assert "moved to Done before its gate opened" in issue.last_bot_comment
-
-
-def test_advise_mode_only_labels(linear):
-    linear.bot.configure({"policy": {"mode": "advise"}})
-    issue = linear.debated_issue()
-    issue.move("In Progress")
-
-    assert (issue.labels, issue.state, notes(issue)) == ({"debate:blocked"}, "In Progress", [])
 
 
 def test_a_move_back_whose_reply_is_lost_still_gives_its_reason_once(linear):

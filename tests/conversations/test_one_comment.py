@@ -1,7 +1,6 @@
 from debatebot.core.comments import answers
 from debatebot.core.history import running
 from debatebot.core.subject import SubjectRef
-from debatebot_workers.sandbox.model import HttpError
 
 
 def as_an_earlier_release_left_it(place, issue):
@@ -31,7 +30,7 @@ def test_a_debate_that_was_running_at_the_upgrade_ends_in_its_progress_comment(t
     assert (issue.labels, len(issue.decisions)) == ({"debate:passed"}, 3)
 
 
-def test_a_reply_under_the_progress_decides_nothing_of_the_record_that_replaces_it(tracker):
+def test_a_reply_written_before_the_record_covers_nothing_even_if_it_is_seen_or_edited_later(tracker):
     issue, answer = tracker.new_issue(), tracker.model.answer
 
     def reply_then_answer(call):
@@ -40,11 +39,15 @@ def test_a_reply_under_the_progress_decides_nothing_of_the_record_that_replaces_
         return answer(call)
 
     issue.label(debates=False)
+    early = issue.write("agree all")
     tracker.model.answer = reply_then_answer
     tracker.bot.work([tracker.bot.services.queues.debates])
     tracker.bot.settle()
-
     assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {})
+    assert "before the rows were published" in issue.last_bot_comment
+
+    issue.edit(early, "agree all!")
+    assert issue.labels == {"debate:blocked"}
 
 
 def test_a_reply_counts_though_the_bot_never_heard_that_its_record_was_posted(tracker):
@@ -59,12 +62,3 @@ def test_a_reply_counts_though_the_bot_never_heard_that_its_record_was_posted(tr
     tracker.bot.settle(faults=True)
 
     assert (issue.labels, len(issue.records)) == ({"debate:passed"}, 1)
-
-
-def test_a_failure_takes_the_place_of_the_progress(tracker):
-    issue = tracker.new_issue()
-    tracker.model.answer = lambda call: HttpError(400)
-    issue.label()
-
-    assert len(issue.bot_comments) == 1
-    assert "The debate failed" in issue.last_bot_comment

@@ -35,14 +35,14 @@ def test_a_decision_in_own_words_is_proposed_then_recorded_on_yes(tracker):
     assert len(readings(tracker)) == 1
 
 
-def test_a_command_among_other_words_is_recorded_unless_they_take_it_back(tracker):
-    issue = tracker.debated_issue()
-    reads(tracker, {"takes_it_back": True})
+def test_a_command_among_other_words_is_recorded_unless_they_take_it_back(linear):
+    issue = linear.debated_issue()
+    reads(linear, {"takes_it_back": True})
     issue.reply("Legal has to OK this first.\nagree all")
     assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {})
     assert "What did you mean?" in issue.last_bot_comment
 
-    reads(tracker, {"takes_it_back": False})
+    reads(linear, {"takes_it_back": False})
     assert issue.reply("Legal has signed it off.\nagree all").reactions
     assert issue.labels == {"debate:passed"}
 
@@ -73,16 +73,15 @@ def test_when_the_model_fails_the_person_is_answered(linear):
     assert issue.labels == {"debate:passed"}
 
 
-@pytest.mark.parametrize("limits", [{"debates_per_person_per_hour": 1}, {"day_dollars": 0.0001}], ids=str)
-def test_a_reading_counts_toward_the_limits(linear, bot, limits):
+def test_a_reading_counts_toward_the_limits(linear, bot):
     issue = linear.debated_issue()
-    bot.configure({"limits": limits})
+    for limit, value in [("debates_per_person_per_hour", 1), ("day_dollars", 0.0001)]:
+        bot.configure({"limits": {limit: value}})
+        issue.reply("agree all except C2: internal only")
 
-    issue.reply("agree all except C2: internal only")
-
-    assert readings(linear) == []
-    assert f"limits.{next(iter(limits))}" in issue.last_bot_comment
-    assert "replies `yes`" in issue.last_bot_comment
+        assert readings(linear) == []
+        assert f"limits.{limit}" in issue.last_bot_comment
+        assert "replies `yes`" in issue.last_bot_comment
 
 
 def test_a_reading_is_paid_for_once_even_if_its_worker_dies_before_storing_it(linear, bot, monkeypatch):

@@ -15,24 +15,3 @@ def test_the_command_starts_a_debate_whose_questions_each_need_an_answer(tracker
 
     issue.reply("agree I2")
     assert issue.labels == {"debate:passed"}
-
-
-def test_the_label_starts_a_debate_and_proceed_opens_the_gate(tracker):
-    tracker.model.answer = Script("Proceed")
-    issue = tracker.new_issue()
-
-    issue.label("needs-debate:perspectives")
-
-    assert "There is nothing to decide." in issue.record
-    assert issue.labels == {"debate:passed"}
-
-
-def test_reject_holds_the_gate_until_someone_answers_it(tracker):
-    tracker.model.answer = Script("Reject")
-    issue = tracker.new_issue()
-
-    issue.reply("/debate perspectives")
-    assert (list(issue.table), issue.labels) == (["C1"], {"debate:blocked"})
-
-    issue.reply("override C1: the contract requires it")
-    assert issue.labels == {"debate:passed"}

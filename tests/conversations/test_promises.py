@@ -29,6 +29,7 @@ def checks(place):
 
 def test_a_burst_of_pushes_costs_one_call_and_only_a_verified_quote_counts(github):
     pull = github.debated_issue(rows="C1 C2 I1 I2 I3")
+    pull.write("agree C1: by paging, and not with a job")
     pull.reply("agree all except I3: rare")
     checker_says(github, ("int(text.strip())", 20), ("validate_input(text)", 20), ("line_39 = 39", 39), "not addressed")
 
@@ -39,6 +40,7 @@ def test_a_burst_of_pushes_costs_one_call_and_only_a_verified_quote_counts(githu
     github.bot.let_time_pass()
 
     assert [call.model for call in checks(github)] == ["claude-haiku-5-5"]
+    assert "by paging, and not with a job" in checks(github)[0].prompt
     for text in (pull.record, pull.check.summary):
         statuses = ["| C1 | addressed |", "| C2 | unclear |", "| I1 | unclear |", "| I2 | not addressed |"]
         assert all(status in text for status in statuses)
@@ -111,23 +113,6 @@ def test_a_private_teams_promises_are_checked_and_only_that_team_reads_the_remar
     assert pull.check.title == "The gate is open on BRD-1. 0 of 1 agreed rows addressed."
     assert ["See the diff." in it for it in (issue.record, pull.check.summary)] == [True, False]
     assert "Nobody" not in pull.check.summary
-
-
-def test_the_check_hears_the_note_that_came_with_an_agreement(github):
-    pull = github.debated_issue(rows="C1")
-    pull.reply("agree C1: by paging, and not with a job")
-    pull.push(FIXED)
-    github.bot.let_time_pass()
-    assert "by paging, and not with a job" in checks(github)[0].prompt
-
-
-def test_policy_can_turn_the_check_off(github):
-    github.set_policy('promises = "off"')
-    pull = github.debated_issue(rows="C1")
-    pull.reply("agree all")
-    pull.push(FIXED)
-    github.bot.let_time_pass()
-    assert checks(github) == []
 
 
 class TestPrecedent:

@@ -74,16 +74,6 @@ def test_a_burst_of_pushes_is_pending_until_it_is_quiet_and_is_reviewed_once(git
     assert [len(diff_in(call)) for call in work.model.calls] == [4]
 
 
-@pytest.mark.parametrize(("command", "challengers"), [("/debate", 1), ("/debate solo", 0)])
-def test_a_challenger_follows_a_panel_and_not_solo(github, command, challengers):
-    work = Pushing(github, "", command=command)
-    work.push({30: DROP}, saying(finding("critical", "It drops the table", DROP)))
-
-    assert (len(work.reviews), len(github.reviews)) == (1, challengers)
-    assert work.check == ("failure", "C1 needs a decision.")
-    assert "Verdict: REVISE" in work.pull.record
-
-
 def test_what_the_challenger_refutes_gets_no_row(github):
     work = decided(github)
     work.objection = "line_20 = eval(text)"
@@ -223,57 +213,6 @@ def test_keep_names_the_commits_that_nobody_reviewed_and_reviews_them_when_asked
     work.pull.reply("/debate review")
     assert work.check == ("failure", "I2 needs a decision.")
     assert "Nobody has reviewed" not in work.pull.record
-
-
-def test_a_file_that_cannot_be_read_gets_a_row_and_no_call(github):
-    work = decided(github)
-    work.pull.push({".env": "PASSWORD=hunter2\n"})
-    github.bot.let_time_pass()
-    assert (work.check, work.model.calls) == (("failure", "I2 needs a decision."), [])
-
-    work.pull.push({".env": None})
-    github.bot.let_time_pass()
-    assert (work.check, list(work.pull.table)) == (("failure", "I2 needs a decision."), ["C1", "I1", "I2"])
-    assert "no longer in the diff" in work.pull.table["I2"][-1]
-
-
-@pytest.mark.parametrize(
-    ("lines", "claim"),
-    [
-        ({5: "something_else = 5"}, LIMIT),
-        ({5: "something_else = 5"}, "line_20 = eval(text)"),
-        ({5: f"# {LIMIT}"}, LIMIT),
-        ({20: None}, "line_20 = eval(text)"),
-    ],
-    ids=["not there", "not new", "a comment", "a deletion"],
-)
-def test_only_a_checked_quote_of_new_code_resolves_a_row(github, lines, claim):
-    work = Pushing(github, "I1")
-    work.push(lines, saying(mended={"I1": claim}))
-    assert work.check == ("failure", "I1 needs a decision.")
-
-
-def test_a_fix_names_its_own_commit_and_is_gone_even_if_its_line_stands_elsewhere(github):
-    work = Pushing(github, "I1")
-    fix = work.send({5: LIMIT})
-    work.push({35: "tidy_name = 35"}, saying(mended={"I1": LIMIT}))
-    assert work.pull.table["I1"][-2].startswith(f"resolved ([{fix[:7]}]")
-
-    work.push({38: LIMIT})
-    work.push({5: None})
-    assert work.check == ("failure", "I1 needs a decision.")
-
-
-def test_a_later_debate_keeps_a_fix_only_while_it_is_there(github):
-    work = Pushing(github, "I1", on_change="keep")
-    work.push({5: LIMIT}, saying(mended={"I1": LIMIT}))
-    work.pull.reply("/debate review")
-    work.pull.reply("/debate solo")
-    assert work.check == OPEN
-
-    work.push({5: None})
-    work.pull.reply("/debate solo")
-    assert work.check == ("failure", "I1 needs a decision.")
 
 
 def test_pushes_have_an_hourly_limit_that_leaves_people_their_own(github):

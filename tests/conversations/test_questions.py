@@ -85,28 +85,27 @@ def test_a_question_is_answered_while_a_debate_waits_for_a_worker(linear, bot):
     assert bot.services.queues.debates.count == 1
 
 
-@pytest.mark.parametrize("limits", [{"debates_per_person_per_hour": 1}, {"day_dollars": 0.0001}], ids=str)
-def test_a_question_counts_toward_the_limits(linear, bot, limits):
+def test_a_question_counts_toward_the_limits(linear, bot):
     issue = linear.debated_issue()
-    bot.configure({"limits": limits})
+    for limit, value in [("debates_per_person_per_hour", 1), ("day_dollars", 0.0001)]:
+        bot.configure({"limits": {limit: value}})
+        issue.reply("/debate explain C1")
 
-    issue.reply("/debate explain C1")
-
-    assert asked(linear) == []
-    assert "I couldn't answer that." in issue.last_bot_comment
-    assert f"limits.{next(iter(limits))}" in issue.last_bot_comment
+        assert asked(linear) == []
+        assert "I couldn't answer that." in issue.last_bot_comment
+        assert f"limits.{limit}" in issue.last_bot_comment
 
 
-@pytest.mark.parametrize("answer", [Refusal(), {"answer": 7}], ids=["declined", "unusable"])
-def test_when_the_model_fails_the_person_is_told_and_can_ask_again(linear, answer):
+def test_when_the_model_declines_or_is_unusable_the_person_is_told_and_can_ask_again(linear):
     issue = linear.debated_issue()
-    linear.model.answer = lambda call: answer
-    issue.reply("/debate explain C1")
-    assert "I couldn't answer that." in issue.last_bot_comment
+    for failure in (Refusal(), {"answer": 7}):
+        linear.model.answer = lambda call, failure=failure: failure
+        issue.reply("/debate explain C1")
+        assert "I couldn't answer that." in issue.last_bot_comment
 
-    linear.model.answer = lambda call: answering("Now I can.")
-    issue.reply("/debate explain C1")
-    assert "Now I can." in issue.last_bot_comment
+        linear.model.answer = lambda call: answering("Now I can.")
+        issue.reply("/debate explain C1")
+        assert "Now I can." in issue.last_bot_comment
 
 
 def test_an_answer_is_paid_for_once_even_if_its_worker_dies_and_the_thread_moves_on(linear, bot, monkeypatch):

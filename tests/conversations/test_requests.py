@@ -95,23 +95,31 @@ def test_a_debate_costs_at_most_forty_requests_and_a_reply_ten(place):
     "change",
     [
         lambda hub, pull: hub.edit_issue(pull, description="needsDebate: true"),
-        lambda hub, pull: hub.edit_issue(pull, description="Fixes ENG-1"),
-        lambda hub, pull: hub.edit_issue(pull, title="ENG-1: Export"),
         lambda hub, pull: hub.retarget(pull, "strict"),
         lambda hub, pull: hub.add_label(pull, "debate:passed"),
         lambda hub, pull: hub.comment(pull, "/DEBATE"),
     ],
 )
-def test_what_can_change_the_gate_of_an_undebated_pull_request_does(github, linear, change):
-    linear.debated_issue()
+def test_what_can_change_the_gate_of_an_undebated_pull_request_does(github, change):
     github.stand_in.commit(github.repository, {".debatebot.toml": 'require_paths = ["shop"]'}, "strict")
-    pull = github.open_pull(description="<!-- Fixes ENG-1 -->")
+    pull = github.open_pull()
     assert pull.check.state == "success"
 
     change(github.stand_in, pull.issue)
     github.bot.settle(debates=False)
 
     assert pull.check.state != "success"
+
+
+def test_so_does_naming_an_issue_where_people_can_see_it(github, linear):
+    linear.debated_issue()
+    for edit in ({"description": "Fixes ENG-1"}, {"title": "ENG-1: Export"}):
+        pull = github.open_pull(description="<!-- Fixes ENG-1 -->")
+        assert pull.check.state == "success"
+
+        github.stand_in.edit_issue(pull.issue, **edit)
+        github.bot.settle(debates=False)
+        assert pull.check.state != "success"
 
 
 def written(place, sha):

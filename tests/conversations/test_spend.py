@@ -55,8 +55,11 @@ def test_the_cap_of_the_day_stops_promise_checks_too(github, bot, model):
 
 def test_a_label_over_the_hourly_limit_is_answered_and_shuts_the_gate_until_someone_else_asks(tracker, bot, model):
     bot.configure({"limits": {"debates_per_person_per_hour": 1}})
-    tracker.debated_issue()
+    first = tracker.debated_issue("N1")
     calls = len(model.calls)
+
+    first.reply("/debate")
+    assert (first.labels, "can ask again from" in first.last_bot_comment) == ({"debate:blocked"}, True)
 
     issue = tracker.debated_issue("N1")
     assert (issue.labels, issue.records, len(model.calls)) == ({"debate:blocked"}, [], calls)
@@ -64,15 +67,3 @@ def test_a_label_over_the_hourly_limit_is_answered_and_shuts_the_gate_until_some
 
     issue.reply("/debate", by=tracker.author)
     assert issue.labels == {"debate:passed"}
-
-
-def test_a_refused_request_to_debate_again_does_not_leave_the_old_pass_showing(linear, bot):
-    bot.configure({"limits": {"debates_per_person_per_hour": 1}})
-    issue = linear.debated_issue("N1")
-
-    issue.reply("/debate")
-    assert issue.labels == {"debate:blocked"}
-    assert "can ask again from" in issue.last_bot_comment
-
-    issue.reply("/debate skip: the last debate will do")
-    assert issue.labels == {"debate:skipped"}

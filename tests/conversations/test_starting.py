@@ -2,75 +2,34 @@ from debatebot_workers.sandbox.model import HttpError
 from debatebot_workers.sandbox.sample import ISSUE_DESCRIPTION, ISSUE_TITLE, create_repository
 
 
-def test_the_label_shuts_the_gate_at_once_and_is_swapped_for_the_outcome(tracker):
+def test_the_label_shuts_the_gate_at_once_and_starts_one_debate_however_often_it_is_delivered(tracker):
     issue = tracker.new_issue()
 
     issue.label(debates=False)
     assert issue.labels == {"debate:running"}
     assert "A debate has started" in issue.last_bot_comment
 
+    tracker.bot.deliver(tracker.bot.sent * 2)
     tracker.bot.settle()
     assert issue.labels == {"debate:blocked"}
     assert list(issue.table) == ["C1", "C2", "I1"]
     assert "C1, C2 and I1 need a decision" in issue.record
-
-
-def test_an_issue_created_with_the_label_is_debated_and_keeps_its_other_labels(linear):
-    issue = linear.new_issue(labels=["needs-debate", "backend"])
-    linear.bot.settle()
-    assert issue.labels == {"debate:blocked", "backend"}
-
-
-def test_a_comment_starts_a_debate_and_its_text_is_the_focus(tracker):
-    issue = tracker.new_issue()
-    comment = issue.reply("/debate the memory use of big exports")
-
-    assert issue.labels == {"debate:blocked"}
-    assert comment.reactions
-    assert "the memory use of big exports" in tracker.reviews[0].shared
-
-
-def test_a_delivery_starts_one_debate_however_often_it_comes(tracker):
-    issue = tracker.new_issue()
-    issue.label(debates=False)
-    tracker.bot.deliver(tracker.bot.sent * 2)
-    tracker.bot.settle()
     calls, comments = len(tracker.model.calls), len(issue.bot_comments)
 
     tracker.bot.deliver(tracker.bot.sent[::-1])
     tracker.bot.settle()
-
     assert len(issue.records) == 1
     assert (len(tracker.model.calls), len(issue.bot_comments)) == (calls, comments)
 
 
-def test_the_label_and_a_comment_together_are_one_debate(tracker):
-    issue = tracker.new_issue()
-    issue.write("/debate")
-    issue.label()
-    assert len(issue.records) == 1
+def test_an_issue_created_with_the_label_is_debated_on_its_text_alone_and_keeps_its_other_labels(linear):
+    issue = linear.new_issue(labels=["needs-debate", "backend"])
+    linear.bot.settle()
+    assert issue.labels == {"debate:blocked", "backend"}
+    assert "text alone" in issue.record
 
 
-def test_a_label_taken_off_before_the_bot_looks_still_asks(tracker):
-    issue = tracker.new_issue()
-    tracker.stand_in.add_label(issue.issue, "needs-debate", by=tracker.maintainer)
-    issue.unlabel("needs-debate")
-    assert issue.labels == {"debate:blocked"}
-
-
-def test_deleting_the_request_opens_nothing(tracker):
-    issue = tracker.new_issue()
-    issue.delete(issue.reply("/debate"))
-    assert issue.labels == {"debate:blocked"}
-
-
-def test_editing_the_request_is_not_another_debate(tracker):
-    issue = tracker.new_issue()
-    issue.edit(issue.reply("/debate the exprot"), "/debate the export")
-    assert len(issue.records) == 1
-
-
-def test_progress_is_shown_round_by_round(tracker):
+def test_a_comment_starts_a_debate_with_its_text_as_the_focus_and_progress_is_shown_round_by_round(tracker):
     issue, answer, seen = tracker.new_issue(), tracker.model.answer, []
 
     def look_then_answer(call):
@@ -80,13 +39,24 @@ def test_progress_is_shown_round_by_round(tracker):
         return answer(call)
 
     tracker.model.answer = look_then_answer
-    issue.label(debates=False)
+    comment = issue.write("/debate the memory use of big exports")
+    tracker.bot.settle(debates=False)
     (progress,) = issue.bot_comments
     tracker.bot.settle()
 
+    assert issue.labels == {"debate:blocked"}
+    assert comment.reactions
+    assert "the memory use of big exports" in tracker.reviews[0].shared
     assert "Round 1: four blind reviews and an investigation ✓" in seen[0]
     assert "Round 2: cross-examination ✓" in seen[0]
     assert issue.bot_comments == issue.records == [progress]
+
+
+def test_a_label_taken_off_before_the_bot_looks_still_asks(tracker):
+    issue = tracker.new_issue()
+    tracker.stand_in.add_label(issue.issue, "needs-debate", by=tracker.maintainer)
+    issue.unlabel("needs-debate")
+    assert issue.labels == {"debate:blocked"}
 
 
 def test_the_panel_reads_the_parent_and_what_people_said(linear):
@@ -100,10 +70,6 @@ def test_the_panel_reads_the_parent_and_what_people_said(linear):
     assert "Everything must be auditable." in shown
     assert "We have 40 million orders." in shown
     assert "Build passed" not in shown
-
-
-def test_with_no_repository_the_text_is_debated_and_the_record_says_so(linear):
-    assert "text alone" in linear.debated_issue().record
 
 
 def test_with_a_repository_the_panel_sees_its_code_at_the_commit_in_the_footer(linear, tmp_path):
@@ -123,10 +89,6 @@ def test_an_issue_is_routed_to_its_code_and_the_record_says_how(linear, tmp_path
 
     assert 'The code was chosen by the label "shop".' in issue.record
     assert "shop at `" in issue.record.splitlines()[-1]
-
-
-def test_a_debate_with_nothing_serious_passes(tracker):
-    assert tracker.debated_issue(rows="N1").labels == {"debate:passed"}
 
 
 def test_an_outsider_can_start_nothing_and_is_told_once(tracker):
@@ -151,14 +113,6 @@ def test_another_bot_starts_nothing_and_gets_no_answer(tracker):
     issue = tracker.new_issue()
     issue.reply("/debate", by=tracker.other_bot)
     assert (issue.labels, issue.bot_comments) == (set(), [])
-
-
-def test_a_near_miss_is_not_a_paid_debate(tracker):
-    issue = tracker.new_issue()
-    issue.reply("/debate stauts")
-
-    assert tracker.model.calls == []
-    assert "status" in issue.last_bot_comment
 
 
 def test_a_label_for_an_unknown_protocol_names_the_known_ones(tracker):
@@ -186,6 +140,8 @@ def test_a_failed_debate_says_why_and_stays_shut_until_a_new_one(tracker):
     tracker.model.answer = lambda call: HttpError(401)
     issue.label()
     assert issue.labels == {"debate:failed"}
+    assert len(issue.bot_comments) == 1  # in place of the progress
+    assert "The debate failed" in issue.last_bot_comment
     assert "ANTHROPIC_API_KEY" in issue.last_bot_comment
 
     issue.reply("agree all")

@@ -7,7 +7,9 @@ from debatebot.core.markdown import Dialect
 from debatebot.core.policy import Policy
 from debatebot.core.revision import Edit, Revision
 from debatebot.core.spec import fingerprints
-from debatebot.core.subject import Person
+from debatebot.core.subject import IssueLink, Person
+from debatebot_workers.jobs.reconcile.facts import LinkedIssue, Links
+from tests.support.pure_pull import PurePull
 from tests.support.pure_thread import OUTSIDER, PureThread
 
 
@@ -125,3 +127,16 @@ def test_nothing_is_written_while_the_policy_that_says_who_may_is_broken(thread)
     thread.write("/debate apply")
     thread.look(policy_fault="The policy file is broken.")
     assert (applied(thread), "policy file is broken" in thread.said) == (0, True)
+
+
+def test_a_pull_request_has_no_spec_to_revise_and_its_brief_only_names_the_issue():
+    pull, issue = PurePull("C1"), LinkedIssue(IssueLink(name="ENG-1"), is_shut=True, case=PureThread("I1").case)
+    pull.links = Links(issues=[issue])
+
+    pull.reply("agree all\n/debate revise")
+    assert "they are mended in its code" in pull.said
+
+    pull.reply("/debate brief")
+    assert "Problem c1" in pull.said
+    assert "ENG-1" in pull.said
+    assert "Problem i1" not in pull.said

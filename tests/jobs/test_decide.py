@@ -25,10 +25,10 @@ def test_talk_needs_no_request():
 
 def test_nothing_is_looked_up_or_filed_for_an_outsider():
     thread = PureThread()
-    plan = thread.reply("defer C1\ndefer C2 to ENG-7", by=OUTSIDER)
+    thread.reply("defer C1\ndefer C2 to ENG-7", by=OUTSIDER)
 
     assert [type(need) for need in thread.needs] == [Membership]
-    assert "Only members" in plan.case.desk.outbox[0].body
+    assert "Only members" in thread.plan.case.desk.outbox[0].body
 
 
 def test_nothing_is_filed_for_a_reply_that_is_refused():
@@ -51,6 +51,8 @@ def test_a_reference_is_looked_up_only_for_a_deferral():
 
 
 def test_a_request_is_stored_and_its_debate_is_an_effect():
-    plan = PureThread().reply("/debate")
+    thread = PureThread()
+    thread.write("/debate")
+    plan = thread.look()
     assert [type(effect) for effect in plan.effects] == [QueueDebate]
     assert plan.case.gate.status == "running"

@@ -1,7 +1,5 @@
 """When a push shuts the gate, and what may open it again. No Redis, no git and no model."""
 
-from dataclasses import replace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,79 +8,33 @@ from debatebot.core.brief import write_brief
 from debatebot.core.commands import Keyword, Start
 from debatebot.core.evidence import Tip
 from debatebot.core.gate import Status
-from debatebot.core.history import Failed, Reviewed, ReviewFailed, running
-from debatebot.core.record import Fix
 from debatebot.core.replies import parse_reply
-from debatebot.trackers.host import PullRequest
-from debatebot_workers.jobs.reconcile.needs import PullCommits
+from tests.support.pure_pull import PurePull
 from tests.support.pure_thread import PureThread
 
 
-class PurePull(PureThread):
-    def __init__(self, rows="I1", on_change="review"):
-        super().__init__(rows, on_change=on_change, promises="off")
-        self.head, self.base, self.closed = "a", "main", False
-        self._amend(subject=self.case.subject.model_copy(update={"head": "a"}), reviewed=Tip(head="a", base="main"))
-        self.look()
-
-    @property
-    def facts(self):
-        facts, place = super().facts, {"id": "1", "repository": "acme/shop", "number": 1, "url": "", "head_branch": "x"}
-        pull = PullRequest(**place, head=self.head, base_branch=self.base, open=not self.closed)
-        snapshot = facts.snapshot.model_copy(update={"closed": self.closed})
-        return replace(facts, pull=pull, snapshot=snapshot, results={PullCommits(): ()})
-
-    @property
-    def status(self):
-        return self.case.gate.status
-
-    def push(self, head):
-        self.head = head
-        self.look()
-
-    def retarget(self, base):
-        self.base = base
-        self.look()
-
-    def finish(self, fixed=()):
-        """As the job would."""
-        if request := self.case.gate.review:
-            fix = {"fixed": Fix(commit=request.head)}
-            rows = tuple(row.model_copy(update=fix) if row.id in fixed else row for row in self.case.record.rows)
-            self._amend(rows=rows, reviewed=Tip(head=request.head, base=request.base))
-            ended = {"at": self.facts.now, "review_id": request.review_id}
-            self.case.history.append(Reviewed(**ended, head=request.head, revision="", fixed=fixed))
-        self.look()
-
-    def fail(self):
-        if debate := running(self.case.history):
-            self.case.history.append(Failed(at=self.facts.now, debate_id=debate.debate_id, cause="It broke."))
-        elif request := self.case.gate.review:
-            self.case.history.append(ReviewFailed(at=self.facts.now, review_id=request.review_id, cause="It broke."))
-        self.look()
-
-    def _amend(self, **fields):
-        self.case.records[-1] = self.case.record.model_copy(update=fields)
+def reviewed(rows="I1", on_change="review"):
+    return PurePull(rows, on_change=on_change, promises="off")
 
 
 STEPS = st.one_of(
     st.tuples(st.just("push"), st.sampled_from("abc")),
     st.tuples(st.just("retarget"), st.sampled_from(["main", "release"])),
     st.tuples(st.just("reply"), st.sampled_from(["agree all", "/debate cancel", "/debate review", "/debate"])),
-    st.sampled_from([("finish",), ("fail",), ("look",)]),
+    st.sampled_from([("finish_review",), ("fail",), ("look",)]),
 )
 
 
 @given(st.lists(STEPS, max_size=14))
 def test_whatever_happens_the_gate_is_open_only_on_the_head_and_base_that_were_reviewed(steps):
-    pull = PurePull("")
+    pull = reviewed("")
     for act, *arguments in steps:
         getattr(pull, act)(*arguments)
         assert pull.case.gate.is_shut or pull.case.record.reviewed == Tip(head=pull.head, base=pull.base)
 
 
 def test_a_reply_that_arrives_with_a_push_is_not_told_that_the_gate_is_open():
-    pull = PurePull()
+    pull = reviewed()
     pull.head = "b"
     pull.reply("agree all")
     assert (pull.status, "Gate: open" in pull.said) == (Status.RUNNING, False)
@@ -90,7 +42,7 @@ def test_a_reply_that_arrives_with_a_push_is_not_told_that_the_gate_is_open():
 
 @pytest.mark.parametrize(("on_change", "status"), [("review", Status.BLOCKED), ("keep", Status.PASSED)])
 def test_cancelling_a_review_leaves_what_policy_says(on_change, status):
-    pull = PurePull("", on_change)
+    pull = reviewed("", on_change)
     pull.push("b")
     pull.reply("/debate review")
     pull.reply("/debate cancel")
@@ -98,7 +50,7 @@ def test_cancelling_a_review_leaves_what_policy_says(on_change, status):
 
 
 def test_a_review_that_was_asked_for_follows_a_push_and_stays_owed_if_it_fails():
-    pull = PurePull("", "keep")
+    pull = reviewed("", "keep")
     pull.push("b")
     pull.reply("/debate review")
     pull.push("c")
@@ -108,7 +60,7 @@ def test_a_review_that_was_asked_for_follows_a_push_and_stays_owed_if_it_fails()
 
 
 def test_a_skip_stands_through_pushes_until_it_is_taken_back():
-    pull = PurePull("")
+    pull = reviewed("")
     skip = pull.write("/debate skip: a hotfix")
     pull.push("b")
     pull.push("c")
@@ -118,7 +70,7 @@ def test_a_skip_stands_through_pushes_until_it_is_taken_back():
 
 
 def test_a_review_that_a_person_asks_for_ends_a_skip():
-    pull = PurePull("")
+    pull = reviewed("")
     pull.reply("/debate skip: a hotfix")
     pull.push("b")
     pull.reply("/debate review")
@@ -126,7 +78,7 @@ def test_a_review_that_a_person_asks_for_ends_a_skip():
 
 
 def test_a_job_that_gives_up_fails_the_review_and_says_so_once():
-    pull = PurePull("")
+    pull = reviewed("")
     pull.push("b")
     pull.look(abandoned_debate=pull.case.gate.review.review_id)
     assert (pull.status, "The review failed" in pull.said) == (Status.BLOCKED, True)
@@ -134,7 +86,7 @@ def test_a_job_that_gives_up_fails_the_review_and_says_so_once():
 
 
 def test_a_closed_pull_request_is_not_reviewed():
-    pull = PurePull("")
+    pull = reviewed("")
     pull.push("b")
     pull.closed = True
     pull.look()
@@ -142,15 +94,15 @@ def test_a_closed_pull_request_is_not_reviewed():
 
 
 def test_under_reopen_a_new_base_asks_for_a_new_debate():
-    pull = PurePull("", "reopen")
+    pull = reviewed("", "reopen")
     pull.retarget("release")
     assert pull.case.gate.outdated
 
 
 def test_agree_all_passes_over_a_resolved_row_and_reopen_disputes_it():
-    pull = PurePull("I1 I2")
+    pull = reviewed("I1 I2")
     pull.push("b")
-    pull.finish(fixed=("I1",))
+    pull.finish_review(fixed=("I1",))
     pull.reply("agree all")
     assert (pull.status, list(pull.decisions)) == (Status.PASSED, ["I2"])
     pull.reply("reopen I1")
@@ -158,9 +110,9 @@ def test_agree_all_passes_over_a_resolved_row_and_reopen_disputes_it():
 
 
 def test_a_brief_does_not_list_a_resolved_row_as_open():
-    pull = PurePull("I1 I2")
+    pull = reviewed("I1 I2")
     pull.push("b")
-    pull.finish(fixed=("I1",))
+    pull.finish_review(fixed=("I1",))
     brief = write_brief(pull.case.subject, pull.case.record, pull.case.history, pull.case.policy)
     assert [it.id for it in brief.open] == ["I2"]
 

@@ -33,6 +33,16 @@ def raising(findings):
     return answer
 
 
+def raising_again(findings, same=(), addressed=()):
+    """For a later debate. Each of `same` is (finding, row), and each of `addressed` is (row, quote of the text)."""
+    panel = raising(findings)
+    matches = {
+        "same": [{"finding": finding, "row": row} for finding, row in same],
+        "addressed": [{"row": row, "quote": quote, "path": "", "line": 0} for row, quote in addressed],
+    }
+    return lambda call: matches if call.schema_name == "RowMatches" else panel(call)
+
+
 def sorting(kind, commands="", row=""):
     return {"kind": kind, "commands": commands, "row": row}
 
