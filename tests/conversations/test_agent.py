@@ -6,12 +6,12 @@ import pytest
 
 from debatebot.core.history import Cancelled, Replied, Requested, entries
 from debatebot.core.replies import is_signed
-from debatebot.core.subject import SubjectRef
 from debatebot_workers.jobs.sweep import sweep
 from debatebot_workers.sandbox.model import ThinkingOnly
 from tests.support.council import VAGUE, deliberating
 from tests.support.linear import as_app
 from tests.support.reviewers import answering, sorting
+from tests.support.seeding import ref_of, seeded
 
 
 @pytest.fixture
@@ -63,12 +63,8 @@ def mention(issue, text, by=None, parent=None, **how):
     return Talk(issue, issue.stand_in.mention(issue.issue, text, by or issue.place.maintainer, parent), **how)
 
 
-def ref(issue):
-    return SubjectRef(tracker="linear", id=issue.issue.id)
-
-
 def history(issue, kind):
-    case = issue.bot.services.store.load(ref(issue))
+    case = issue.bot.services.store.load(ref_of(issue))
     return entries(case.history, kind) if case else []
 
 
@@ -101,7 +97,7 @@ def test_a_session_is_acknowledged_while_another_worker_holds_the_subject(issue,
     bot.deliver([it for it in bot.take_deliveries() if it[1].headers["linear-event"] == "AgentSessionEvent"])
     worker = threading.Thread(target=bot.work, args=([bot.services.queues.reconciles],))
 
-    with bot.services.store.lease(ref(issue).key):
+    with bot.services.store.lease(ref_of(issue).key):
         worker.start()
         for _ in range(1000):
             if not session.activities:
@@ -112,16 +108,16 @@ def test_a_session_is_acknowledged_while_another_worker_holds_the_subject(issue,
     assert issue.labels == {"debate:running"}
 
 
-@pytest.mark.parametrize("comment", ["linked", "unlinked", "none"])
-def test_an_answer_counts_once_and_is_answered_in_the_session_however_linear_shows_it(issue, comment):
-    talk = delegate(issue)
-    talk.say("defer C1", comment=comment)
-    issue.reply("Looks fine otherwise.")
+def test_an_answer_counts_once_and_is_answered_in_the_session_however_linear_shows_it(issue):
+    talk, rows = delegate(issue), {"C1": "linked", "C2": "unlinked", "I1": "none"}
+    for answers, (row, comment) in enumerate(rows.items(), 1):
+        talk.say(f"defer {row}", comment=comment)
+        issue.reply("Looks fine otherwise.")
+        assert "Filed" in talk.last
+        assert len([it for it in issue.issue.comments if it.body.startswith("Filed")]) == answers  # Linear's copies
 
-    assert [it.text for it in history(issue, Replied)][1:] == ["defer C1"]
-    assert issue.decisions == {"C1": "deferred"}
-    assert "Filed" in talk.last
-    assert len([it for it in issue.issue.comments if it.body.startswith("Filed")]) == 1  # Linear's copy
+    assert [it.text for it in history(issue, Replied)][1:] == [f"defer {row}" for row in rows]
+    assert issue.decisions == dict.fromkeys(rows, "deferred")
 
 
 def test_deleting_an_answer_takes_it_back_for_good(issue):
@@ -142,7 +138,7 @@ def test_decisions_made_in_the_thread_close_the_session_without_nagging(issue):
 
 def test_a_mention_with_a_command_is_that_command_under_the_workspace_s_name_for_the_app(linear, site):
     site.app_user.name = "Design Review"
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     calls, profile = len(linear.model.calls), "https://linear.app/debatebot-sandbox/profiles/design-review"
 
     for text, answer in [
@@ -330,28 +326,24 @@ def test_a_decision_in_own_words_is_proposed_and_confirmed_in_the_session(linear
 
 
 def test_once_there_is_a_record_a_mention_buys_a_debate_only_by_asking_for_one(linear, site):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
 
     talk = mention(issue, "@debatebot that was a lot to read")
     assert (len(issue.records), talk.kinds[-1]) == (1, "response")
 
-    mention(issue, "@debatebot debate this again")
-    assert (
-        len(entries(linear.bot.services.store.load(SubjectRef(tracker="linear", id=issue.issue.id)).history, Requested))
-        == 2
-    )
+    mention(issue, "@debatebot debate this again", debates=False)
+    assert len(history(issue, Requested)) == 2
 
 
-@pytest.mark.parametrize("words", ["Why is C1 critical?", "/debate explain C1"])
-def test_a_question_is_answered_in_its_session_and_only_there(linear, issue, words):
+def test_a_question_is_answered_in_its_session_and_only_there(linear, issue):
     talk = delegate(issue)
     answers = {"ReplySort": sorting("question", row="C1"), "QuestionAnswer": answering("Anyone can call it.")}
     linear.model.answer = lambda call: answers[call.schema_name]
-    shown = len(talk.shown)
 
-    talk.say(words)
-    assert talk.last.startswith("**Security Skeptic on C1:** Anyone can call it.")
-    assert (len(talk.shown), talk.kinds[-1]) == (shown + 1, "elicitation")
-
-    assert mention(issue, f"@debatebot {words}").last.startswith("**Security Skeptic on C1:**")
+    for words in ("Why is C1 critical?", "/debate explain C1"):
+        shown = len(talk.shown)
+        talk.say(words)
+        assert talk.last.startswith("**Security Skeptic on C1:** Anyone can call it.")
+        assert (len(talk.shown), talk.kinds[-1]) == (shown + 1, "elicitation")
+        assert mention(issue, f"@debatebot {words}").last.startswith("**Security Skeptic on C1:**")
     assert not [it for it in issue.bot_comments if "Anyone can call it." in it.body and is_signed(it.body)]

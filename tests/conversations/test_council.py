@@ -25,16 +25,16 @@ def said(issue):
     return "\n".join(comment.body for comment in issue.bot_comments)
 
 
-def test_a_vague_question_holds_the_gate_until_it_is_answered(tracker):
-    issue = convened(tracker, framer=VAGUE)
+def test_a_vague_question_holds_the_gate_until_it_is_answered(linear):
+    issue = convened(linear, framer=VAGUE)
     assert VAGUE["clarifying_question"] in said(issue)
     assert (issue.records, issue.labels) == ([], {"debate:blocked"})
-    assert "CouncilPosition" not in [call.schema_name for call in tracker.model.calls]
+    assert "CouncilPosition" not in [call.schema_name for call in linear.model.calls]
 
     issue.reply("/debate answer: Only the orders table.")
     assert "Verdict: RESOLVED" in issue.record
-    assert "Should we shard by tenant?" in tracker.model.calls[-1].shared
-    assert "Only the orders table." in tracker.model.calls[-1].shared
+    assert "Should we shard by tenant?" in linear.model.calls[-1].shared
+    assert "Only the orders table." in linear.model.calls[-1].shared
 
 
 def test_accept_files_the_work_once_and_decides_nothing(tracker):

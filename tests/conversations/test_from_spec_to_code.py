@@ -3,6 +3,7 @@
 from debatebot_workers.sandbox.model import HttpError
 from tests.support.github import FILES
 from tests.support.reviewers import answers_with, citing, editing
+from tests.support.seeding import seeded
 
 SPEC = "Add a CSV export.\n\nAnyone logged in can call it.\n\nIt loads every order at once."
 GUARDED = ("C1", "Anyone logged in can call it.", "Only finance can call it.")
@@ -21,10 +22,8 @@ def judged(*judgements):
     return {"judgements": [it | {"remark": "See the diff.", "path": "shop/orders.py", "line": 20} for it in said]}
 
 
-def revised(tracker, **details):
-    issue = tracker.plain_issue(description=SPEC, **details)
-    tracker.panel_raises("C1 C2")
-    issue.label()
+def revised(tracker):
+    issue = seeded(tracker.plain_issue(description=SPEC), "C1 C2")
     answers_with(tracker.model, "SpecEdits", editing(GUARDED))
     issue.reply("agree all except C2: we have 900 orders")
     issue.reply("/debate revise")
@@ -144,7 +143,7 @@ def test_a_write_whose_answer_was_lost_is_made_once_and_a_second_revision_covers
 
 
 def test_a_model_that_fails_is_reported_and_leaves_nothing_to_apply(linear):
-    issue = linear.debated_issue(rows="C1")
+    issue = seeded(linear.new_issue(), "C1")
     answers_with(linear.model, "SpecEdits", HttpError(401))
     issue.reply("agree all\n/debate revise")
     assert "I couldn't propose a revision." in issue.last_bot_comment

@@ -4,7 +4,7 @@ RULE, DROP = "Never drop a table outside a migration.", "drop_table(orders_table
 
 
 def test_a_debate_and_the_review_of_a_push_follow_the_rules_that_the_base_has_now(github):
-    work = Pushing(github, "N1")
+    work = Pushing(github, "N1", debate=False)
     base = github.stand_in.commit(github.repository, {"shop/AGENTS.md": f"# Shop\n\n{RULE}\n"})
 
     work.push({30: DROP}, saying(finding("important", "It drops the table", DROP, quote(RULE, "shop/AGENTS.md"))))

@@ -2,13 +2,15 @@
 
 import pytest
 
+from tests.support.seeding import seeded
+
 
 def history(issue):
     return "".join(comment.body for comment in issue.bot_comments).rpartition("Decision history")[2]
 
 
 def test_a_decision_names_who_and_when_and_follows_edits_and_deletions_of_its_reply(tracker):
-    issue = tracker.debated_issue()
+    issue = seeded(tracker.new_issue())
     reply = issue.reply("reject I1: we have no such page")
     assert issue.table["I1"][-2].startswith("rejected ([maintainer](")
     assert str(reply.id)[:8] in issue.table["I1"][-2]
@@ -73,7 +75,7 @@ def test_policy_narrows_who_may_start_decide_and_skip(tracker):
 
 class TestFollowUps:
     def test_a_bare_deferral_files_the_finding_exactly_once(self, tracker):
-        issue = tracker.debated_issue(rows="I1")
+        issue = seeded(tracker.new_issue(), "I1")
         tracker.stand_in.fail_next(tracker.creates_an_issue, "lost_reply")
         reply = issue.write("defer I1: after the audit")
         tracker.bot.settle(faults=True)
@@ -89,9 +91,7 @@ class TestFollowUps:
     def test_by_policy_agreed_serious_rows_become_sub_issues(self, place, request):
         tracker = request.getfixturevalue(place)
         tracker.bot.configure({"policy": {"sub_issues": True}})
-        tracker.panel_raises("C1 I1 I2 N1")
-        issue = tracker.plain_issue()
-        issue.label()
+        issue = seeded(tracker.plain_issue(), "C1 I1 I2 N1")
         issue.reply("agree all except I2: rare")
         issue.reply("reopen C1")
         issue.reply("agree C1")

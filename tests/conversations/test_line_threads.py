@@ -1,10 +1,11 @@
 import pytest
 
-from debatebot.core.subject import SubjectRef
+from debatebot.core.evidence import Evidence
 from debatebot.trackers.github import reviews
 from tests.support.github import CHANGE, SIGN_INS
 from tests.support.pushes import PATH, Pushing, finding, saying
 from tests.support.reviewers import citing
+from tests.support.seeding import ref_of, seeded
 
 EVALUATED, NEARBY, FAR_AWAY = (
     ("line_20 = eval(text)", PATH, 21),  # a line out, as a model's often is
@@ -40,6 +41,13 @@ def debated(github, *edits):
     pull = started(github, *edits)
     github.bot.settle()
     return pull
+
+
+def with_rows_on_lines(pull, **how):
+    """As `debated` leaves it, without the debate."""
+    lines = {"C1": 20, "C2": 21, "C3": 39}
+    cites = {row: Evidence(quote=f"line_{n}", path=PATH, line=n, verified=True) for row, n in lines.items()}
+    return seeded(pull, "C1 C2 C3", cites=cites, **how)
 
 
 def threads(pull):
@@ -79,15 +87,14 @@ def test_an_edit_that_breaks_the_file_or_lies_outside_the_diff_leaves_a_plain_th
 
 def test_a_line_that_github_refuses_costs_no_other_thread(github, monkeypatch):
     monkeypatch.setattr(reviews, "_hunks", lambda *_: {PATH: [range(1, 41)]})
-    pull = debated(github)
+    pull = with_rows_on_lines(github.new_issue())
 
     assert (list(threads(pull)), list(pull.table)) == (["C1", "C2"], ["C1", "C2", "C3"])
 
 
 def test_a_lost_reply_doubles_no_thread_and_a_deleted_one_stays_deleted(either):
-    pull = started(either)
     either.stand_in.fail_next("pulls/create-review", "lost_reply")
-    either.bot.settle(faults=True)
+    pull = with_rows_on_lines(either.new_issue(), faults=True)
     assert len(pull.issue.posts("pull_request_review_comment")) == 2
 
     pull.delete(threads(pull)["C2"])
@@ -104,7 +111,7 @@ def test_a_push_during_the_debate_leaves_the_threads_on_the_commit_that_was_deba
 
 
 def test_a_row_that_a_push_adds_gets_a_thread_that_follows_its_fix(github):
-    work, drop, archive = Pushing(github, "C1"), "drop_table(orders_table)", "archive_table(orders_table)"
+    work, drop, archive = Pushing(github, "C1", debate=False), "drop_table(orders_table)", "archive_table(orders_table)"
     raised = finding("important", "It drops the table", drop) | {"edit": [{"path": PATH, "old": drop, "new": archive}]}
 
     work.push({30: drop}, saying(raised))
@@ -119,9 +126,9 @@ def test_a_row_that_a_push_adds_gets_a_thread_that_follows_its_fix(github):
 
 def test_the_threads_wait_until_a_tokens_owner_has_sent_their_own_review(github):
     github.sign_in("token")
-    pull = started(github)
+    pull = github.new_issue()
     draft = github.stand_in.review(pull.issue, "still typing", pending=True)
-    github.bot.settle()
+    with_rows_on_lines(pull)
     assert (threads(pull), pull.check.state) == ({}, "failure")
 
     draft.pending = False
@@ -131,14 +138,14 @@ def test_the_threads_wait_until_a_tokens_owner_has_sent_their_own_review(github)
 
 def test_without_the_permission_to_resolve_a_decision_still_counts(github):
     github.stand_in.permissions["contents"] = "read"
-    pull = debated(github)
+    pull = with_rows_on_lines(github.new_issue())
     pull.reply("agree all")
 
     assert (resolved(pull), pull.check.state) == ([], "success")
 
 
 def test_threads_cost_three_requests_to_open_one_to_resolve_and_none_otherwise(github):
-    pull, calls = debated(github), github.stand_in.calls
+    pull, calls = with_rows_on_lines(github.new_issue()), github.stand_in.calls
 
     def counts():
         overviews = calls.count("pulls/get")
@@ -154,7 +161,7 @@ def test_threads_cost_three_requests_to_open_one_to_resolve_and_none_otherwise(g
 def test_a_pull_request_debated_before_the_upgrade_gets_threads_only_from_its_next_debate(github):
     pull, store = debated(github), github.bot.services.store
     pull.issue.comments = pull.issue.posts("issue_comment")
-    ref = SubjectRef(tracker="github", id=pull.issue.subject_id)
+    ref = ref_of(pull)
     with store.lease(ref.key) as lease:
         case = store.load(ref)
         case.desk.threads, case.desk.threads_from = {}, None

@@ -2,12 +2,13 @@ import pytest
 
 from debatebot.core.links import named_issues
 from debatebot.trackers.linear.tracker import LinearTracker
+from tests.support.seeding import seeded
 
 PRIVATE = "Secret acquisition plan"
 
 
 def test_a_pull_request_is_shut_while_its_issue_is_and_opens_by_itself(linear, github):
-    issue = linear.debated_issue(rows="C1 I1")
+    issue = seeded(linear.new_issue(), "C1 I1")
     pull = github.open_pull(branch="author/eng-1-export-orders")
     assert (pull.check.state, pull.check.title) == ("failure", "ENG-1 has 2 open rows: C1, I1.")
 
@@ -29,7 +30,7 @@ def test_an_issue_that_is_debated_later_shuts_its_pull_requests(linear, github):
 
 
 def test_the_link_is_remembered_and_only_a_skip_frees_it(linear, github):
-    linear.debated_issue()
+    seeded(linear.new_issue())
     pull = github.open_pull(description="Fixes ENG-1")
     pull.rewrite("Nothing to see")
     pull.reply("/debate status")
@@ -41,7 +42,7 @@ def test_the_link_is_remembered_and_only_a_skip_frees_it(linear, github):
 
 
 def test_a_cancelled_issue_holds_nothing(linear, github):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     pull = github.open_pull(description="Closes ENG-1")
 
     issue.move("Canceled")
@@ -49,7 +50,7 @@ def test_a_cancelled_issue_holds_nothing(linear, github):
 
 
 def test_an_issue_that_goes_out_of_sight_still_holds(linear, github):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     pull = github.open_pull(description="Closes ENG-1")
 
     linear.stand_in.issues.remove(issue.issue)
@@ -58,7 +59,7 @@ def test_an_issue_that_goes_out_of_sight_still_holds(linear, github):
 
 
 def test_a_deleted_issue_holds_nothing_until_it_comes_back_from_the_trash(linear, github):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     pull = github.open_pull(description="Closes ENG-1")
     linear.stand_in.delete_issue(issue.issue)
     linear.bot.settle()
@@ -93,7 +94,7 @@ def test_it_is_shut_while_the_issue_cannot_be_read(linear, github):
 
 
 def test_an_issue_whose_record_is_lost_still_holds(linear, github):
-    linear.debated_issue()
+    seeded(linear.new_issue())
     linear.bot.redis.flushall()
     assert github.open_pull(description="Fixes ENG-1").check.state == "failure"
 
@@ -101,9 +102,8 @@ def test_an_issue_whose_record_is_lost_still_holds(linear, github):
 @pytest.mark.parametrize("public", [True, False])
 def test_in_public_only_the_count_and_the_link_of_an_issue_are_shown(linear, github, public):
     github.repository.private = not public
-    issue = linear.debated_issue(title=PRIVATE, description=f"{PRIVATE}, in detail.")
+    issue = seeded(linear.new_issue(title=PRIVATE, description=f"{PRIVATE}, in detail."))
     issue.reply("agree C1")
-    github.model.calls.clear()
 
     pull = github.debated_issue(rows="I1", description="Fixes ENG-1")
     pull.reply("defer I1 to ENG-1")
@@ -140,7 +140,7 @@ def test_a_passing_mention_is_no_link(branch, title, description, names):
 
 
 def test_deferring_to_a_private_teams_issue_does_not_show_its_title(linear):
-    issue = linear.debated_issue(rows="C1")
+    issue = seeded(linear.new_issue(), "C1")
     linear.new_issue(title="Nightjar", team=linear.stand_in.add_team("BRD", "Board", "private"))
     issue.reply("defer C1 to BRD-1")
     assert ("/issue/BRD-1)" in issue.record, "nightjar" in issue.record.lower()) == (True, False)
@@ -148,7 +148,7 @@ def test_deferring_to_a_private_teams_issue_does_not_show_its_title(linear):
 
 def test_a_held_sub_issue_that_goes_out_of_sight_still_holds_its_pull_request(linear, github, monkeypatch):
     linear.bot.configure({"policy": {"hold_sub_issues": True}})
-    child = linear.new_issue(parent=linear.debated_issue(rows="C1").issue)
+    child = linear.new_issue(parent=seeded(linear.new_issue(), "C1").issue)
     pull, read = github.open_pull(description="Fixes ENG-2"), LinearTracker.read
     monkeypatch.setattr(LinearTracker, "read", lambda self, id_: None if id_ == child.issue.id else read(self, id_))
     pull.push({"more.txt": "more\n"})

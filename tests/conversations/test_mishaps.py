@@ -46,20 +46,20 @@ def test_one_lost_voice_is_shown_and_gates(linear):
     assert "UX Advocate" in issue.table["I1"][2]
 
 
-def test_trying_a_failed_debate_again_pays_only_for_what_was_missing(tracker):
-    issue, answer = tracker.new_issue(), tracker.model.answer
+def test_trying_a_failed_debate_again_pays_only_for_what_was_missing(linear):
+    issue, answer = linear.new_issue(), linear.model.answer
 
     def two_fail(call):
         return HttpError(404) if "You are the UX" in call.prompt or "You are the Perf" in call.prompt else answer(call)
 
-    tracker.model.answer = two_fail
+    linear.model.answer = two_fail
     issue.label()
     assert issue.labels == {"debate:failed"}
 
-    tracker.model.answer = answer
+    linear.model.answer = answer
     issue.reply("/debate")
     assert issue.labels == {"debate:blocked"}
-    blind = [it for it in tracker.model.calls if "You are the Security" in it.prompt and "Round 2" not in it.prompt]
+    blind = [it for it in linear.model.calls if "You are the Security" in it.prompt and "Round 2" not in it.prompt]
     assert len(blind) == 1
 
 

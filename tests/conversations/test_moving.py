@@ -1,3 +1,6 @@
+from tests.support.seeding import seeded
+
+
 def notes(issue):
     return [comment.body for comment in issue.bot_comments if "moved" in comment.body]
 
@@ -44,7 +47,7 @@ def test_so_is_one_whose_webhook_overtakes_the_labels(linear):
 
 
 def test_an_open_gate_lets_the_work_start_and_that_move_stands_when_it_shuts_again(linear):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     issue.write("agree all")
     issue.move("In Progress")
     assert (issue.state, notes(issue)) == ("In Progress", [])
@@ -56,7 +59,7 @@ def test_an_open_gate_lets_the_work_start_and_that_move_stands_when_it_shuts_aga
 
 
 def test_a_move_back_whose_reply_is_lost_still_gives_its_reason_once(linear):
-    issue = linear.debated_issue(state="Todo")
+    issue = seeded(linear.new_issue(state="Todo"))
     linear.stand_in.fail_next("issueUpdate", "lost_reply")
     issue.move("In Progress", faults=True)
 
@@ -65,7 +68,7 @@ def test_a_move_back_whose_reply_is_lost_still_gives_its_reason_once(linear):
 
 
 def test_a_move_that_cannot_be_undone_is_said_and_silences_nothing(linear):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     linear.stand_in.team.states = tuple(it for it in linear.stand_in.team.states if it.type == "started")
     issue.move("In Progress")
     assert "couldn't move it back" in issue.last_bot_comment

@@ -1,15 +1,13 @@
 from debatebot.core.comments import answers
 from debatebot.core.history import running
-from debatebot.core.subject import SubjectRef
+from tests.support.seeding import ref_of
 
 
 def as_an_earlier_release_left_it(place, issue):
     """Its progress comment had a key of its own."""
-    bot = place.bot
-    (name,) = bot.trackers
-    ref = SubjectRef(tracker=name, id=issue.issue.subject_id if name == "github" else issue.issue.id)
+    bot, ref = place.bot, ref_of(issue)
     with bot.services.store.lease(ref.key) as lease, bot.services.clients() as clients:
-        case, tracker = bot.services.store.load(ref), clients.tracker(name)
+        case, tracker = bot.services.store.load(ref), clients.tracker(ref.tracker)
         key, (post,) = f"progress:{running(case.history).debate_id}", case.desk.posts.values()
         issue.issue.comments = []
         progress = tracker.put_comment(tracker.read(ref.id), key, answers.signed("**A debate has started**"))

@@ -3,6 +3,7 @@
 from debatebot.core.history import Held
 from debatebot.core.subject import SubjectRef
 from debatebot_workers.jobs.sweep import sweep
+from tests.support.seeding import seeded
 
 
 def case_of(bot, name):
@@ -16,8 +17,8 @@ def signs(pull):
 
 
 def test_a_pull_request_that_passed_is_shown_shut_everywhere_while_its_issue_holds_it(linear, github):
-    issue = linear.debated_issue(rows="C1")
-    pull = github.debated_issue("I1", description="Fixes ENG-1")
+    issue = seeded(linear.new_issue(), "C1")
+    pull = seeded(github.new_issue(description="Fixes ENG-1"), "I1")
 
     pull.reply("reject I1: not here")
     assert signs(pull) == ("blocked", False, {"debate:blocked"}, "failure")
@@ -36,7 +37,7 @@ def test_a_pull_request_that_passed_is_shown_shut_everywhere_while_its_issue_hol
 
 
 def test_a_broken_policy_file_shuts_every_sign(github):
-    pull = github.debated_issue("N1")
+    pull = seeded(github.new_issue(), "N1")
     github.set_policy("mode = ")
     pull.reply("/debate status")
     assert signs(pull) == ("blocked", False, {"debate:blocked"}, "failure")
@@ -44,7 +45,7 @@ def test_a_broken_policy_file_shuts_every_sign(github):
 
 def test_a_sub_issue_follows_its_parent_with_no_event_of_its_own(linear, bot):
     bot.configure({"policy": {"hold_sub_issues": True}})
-    parent = linear.debated_issue(rows="C1")
+    parent = seeded(linear.new_issue(), "C1")
     linear.new_issue(parent=parent.issue).move("In Progress")
     assert case_of(bot, "ENG-2").gate.overall == "blocked"
 
@@ -53,7 +54,7 @@ def test_a_sub_issue_follows_its_parent_with_no_event_of_its_own(linear, bot):
 
 
 def test_a_hold_that_an_earlier_version_showed_only_on_the_check_is_noted_by_the_first_sweep(linear, github, bot):
-    linear.debated_issue()
+    seeded(linear.new_issue())
     github.open_pull(description="Fixes ENG-1")
     store, case = bot.services.store, case_of(bot, "acme/shop#1")
     case.history = [it for it in case.history if not isinstance(it, Held)]

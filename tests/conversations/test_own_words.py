@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from debatebot.core.subject import SubjectRef
 from debatebot_workers.jobs.reply_classifier import prepare_sorting
 from debatebot_workers.jobs.short_job import run_short_job
 from debatebot_workers.sandbox.model import Refusal
 from tests.support.reviewers import citing, sorting
+from tests.support.seeding import ref_of, seeded
 
 
 def reads(tracker, answer):
@@ -20,7 +20,7 @@ def readings(tracker):
 
 
 def test_a_decision_in_own_words_is_proposed_then_recorded_on_yes(tracker):
-    issue = tracker.debated_issue()
+    issue = seeded(tracker.new_issue())
     reads(tracker, sorting("decision", "reject C2: that route is staff-only, @everyone\nagree all"))
 
     issue.reply("All real but C2, that route is staff-only.")
@@ -36,7 +36,7 @@ def test_a_decision_in_own_words_is_proposed_then_recorded_on_yes(tracker):
 
 
 def test_a_command_among_other_words_is_recorded_unless_they_take_it_back(linear):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     reads(linear, {"takes_it_back": True})
     issue.reply("Legal has to OK this first.\nagree all")
     assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {})
@@ -48,7 +48,7 @@ def test_a_command_among_other_words_is_recorded_unless_they_take_it_back(linear
 
 
 def test_talk_in_our_thread_is_read_and_left_alone_and_elsewhere_isnt_read(linear):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     comments = len(issue.bot_comments)
 
     issue.reply("I will look after lunch.")
@@ -60,7 +60,7 @@ def test_talk_in_our_thread_is_read_and_left_alone_and_elsewhere_isnt_read(linea
 
 
 def test_when_the_model_fails_the_person_is_answered(linear):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     reads(linear, Refusal())
 
     issue.reply("C2 is fine as it is")
@@ -85,10 +85,10 @@ def test_a_reading_counts_toward_the_limits(linear, bot):
 
 
 def test_a_reading_is_paid_for_once_even_if_its_worker_dies_before_storing_it(linear, bot, monkeypatch):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     issue.write("agree all except C2: internal only")
     bot.reconcile_now()
-    ref = SubjectRef(tracker="linear", id=issue.issue.id)
+    ref = ref_of(issue)
     [referral] = bot.services.store.load(ref).desk.referrals
 
     with monkeypatch.context() as dying:

@@ -2,8 +2,10 @@
 
 import pytest
 
+from debatebot.core.evidence import Pin
 from debatebot_workers.sandbox.model import HttpError
 from tests.support.github import FILES
+from tests.support.seeding import seeded
 
 FIXED = {"shop/orders.py": FILES["shop/orders.py"].replace("line_20 = 20", "line_20 = int(text.strip())")}
 
@@ -28,7 +30,7 @@ def checks(place):
 
 
 def test_a_burst_of_pushes_costs_one_call_and_only_a_verified_quote_counts(github):
-    pull = github.debated_issue(rows="C1 C2 I1 I2 I3")
+    pull = seeded(github.new_issue(), "C1 C2 I1 I2 I3")
     pull.write("agree C1: by paging, and not with a job")
     pull.reply("agree all except I3: rare")
     checker_says(github, ("int(text.strip())", 20), ("validate_input(text)", 20), ("line_39 = 39", 39), "not addressed")
@@ -51,7 +53,8 @@ def test_a_burst_of_pushes_costs_one_call_and_only_a_verified_quote_counts(githu
 
 def test_by_policy_an_agreed_critical_row_holds_the_check_until_it_is_addressed(github):
     github.set_policy('promises = "enforce"')
-    pull = github.debated_issue(rows="C1 I1")
+    pull = seeded(github.new_issue(), "C1 I1")
+    github.panel_raises("C1 I1")
     checker_says(github, ("int(text.strip())", 20), "not addressed")
 
     pull.reply("agree all")
@@ -72,7 +75,7 @@ def test_by_policy_an_agreed_critical_row_holds_the_check_until_it_is_addressed(
 
 def test_a_check_that_fails_can_be_retried_and_holds_until_a_person_decides_otherwise(github):
     github.set_policy('promises = "enforce"')
-    pull = github.debated_issue(rows="C1")
+    pull = seeded(github.new_issue(), "C1")
     pull.reply("agree all")
     github.model.answer = lambda call: HttpError(401)
     pull.push(FIXED)
@@ -90,7 +93,7 @@ def test_a_check_that_fails_can_be_retried_and_holds_until_a_person_decides_othe
 
 
 def test_a_linked_issues_promises_are_checked_and_shown_on_both_sides(linear, github):
-    issue = linear.debated_issue(rows="C1")
+    issue = seeded(linear.new_issue(), "C1")
     issue.reply("agree all")
     checker_says(github, ("int(text.strip())", 20))
 
@@ -103,7 +106,7 @@ def test_a_linked_issues_promises_are_checked_and_shown_on_both_sides(linear, gi
 
 
 def test_a_private_teams_promises_are_checked_and_only_that_team_reads_the_remarks(linear, github):
-    issue = linear.debated_issue(rows="C1", team=linear.stand_in.add_team("BRD", "Board", "private"))
+    issue = seeded(linear.new_issue(team=linear.stand_in.add_team("BRD", "Board", "private")), "C1")
     issue.reply("agree all")
     checker_says(github, "not addressed")
 
@@ -113,6 +116,12 @@ def test_a_private_teams_promises_are_checked_and_only_that_team_reads_the_remar
     assert pull.check.title == "The gate is open on BRD-1. 0 of 1 agreed rows addressed."
     assert ["See the diff." in it for it in (issue.record, pull.check.summary)] == [True, False]
     assert "Nobody" not in pull.check.summary
+
+
+def overridden_on_linear(linear, github, **details):
+    shop = Pin(repository="acme/shop", commit=github.repository.tip("main"))
+    linear.bot.configure(debatebot_repo="acme/shop")
+    seeded(linear.new_issue(**details), "C1", pins=[shop]).reply("override C1: we are selling that division")
 
 
 class TestPrecedent:
@@ -133,16 +142,14 @@ class TestPrecedent:
     @pytest.mark.parametrize("public", [True, False])
     def test_a_private_decision_never_reaches_a_public_thread(self, linear, github, public):
         github.repository.private = not public
-        linear.bot.configure(debatebot_repo="acme/shop")
-        linear.debated_issue(rows="C1").reply("override C1: we are selling that division")
+        overridden_on_linear(linear, github)
 
         github.debated_issue()
         assert ("selling that division" in github.reviews[-1].shared) != public
 
     def test_a_private_teams_decision_stays_in_that_team(self, linear, github):
-        linear.bot.configure(debatebot_repo="acme/shop")
         board = linear.stand_in.add_team("BRD", "Board", "private")
-        linear.debated_issue(rows="C1", team=board).reply("override C1: we are selling that division")
+        overridden_on_linear(linear, github, team=board)
 
         for place, details in ((linear, {}), (github, {}), (linear, {"team": board})):
             place.debated_issue(rows="C1", **details)

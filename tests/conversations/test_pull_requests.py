@@ -2,6 +2,7 @@ import pytest
 
 from debatebot_workers.jobs.sweep import sweep
 from tests.support.github import CHANGE, SIGN_INS
+from tests.support.seeding import seeded
 
 both_sign_ins = pytest.mark.parametrize("sign_in", SIGN_INS)
 
@@ -103,7 +104,7 @@ def test_with_a_token_only_our_own_record_is_edited_when_its_owner_pasted_a_copy
     for n in range(101):
         pull.write(f"Remark {n}")
     github.stand_in.take_deliveries()
-    pull.reply("/debate")
+    seeded(pull)
     copy = pull.reply(pull.record, by=github.stand_in.owner)
     pasted = copy.body
 
@@ -113,7 +114,7 @@ def test_with_a_token_only_our_own_record_is_edited_when_its_owner_pasted_a_copy
 
 
 def test_an_edit_counts_as_the_editors(github):
-    pull = github.debated_issue()
+    pull = seeded(github.new_issue())
     remark = pull.reply("Looks fine", by=github.outsider)
 
     pull.edit(remark, "agree C1", by=github.maintainer)
@@ -124,7 +125,7 @@ def test_an_edit_counts_as_the_editors(github):
 
 
 def test_two_pull_requests_on_one_commit_get_the_stricter_gate(github):
-    debated = github.debated_issue()
+    debated = seeded(github.new_issue())
     twin = github.open_pull(head=debated.issue.head, by=github.outsider, fork=True)
     assert (twin.check.state, twin.check.title) == ("failure", "#1: C1, C2 and I1 need a decision.")
 
@@ -134,7 +135,7 @@ def test_two_pull_requests_on_one_commit_get_the_stricter_gate(github):
 
 @both_sign_ins
 def test_a_merge_queue_commit_gets_the_strictest_gate_of_what_it_merges(github, sign_in):
-    debated, plain = github.debated_issue(), github.open_pull(files={"notes.md": "Hello\n"})
+    debated, plain = seeded(github.new_issue()), github.open_pull(files={"notes.md": "Hello\n"})
     debated.reply("agree all")
     first, second = (github.stand_in.enqueue(pull.issue) for pull in (debated, plain))
     github.bot.settle()
@@ -232,7 +233,7 @@ class TestPolicy:
 
 
 def test_a_new_repository_with_an_old_name_inherits_neither_a_gate_nor_a_record(github):
-    old = github.debated_issue(rows="N1")
+    old = seeded(github.new_issue(), "N1")
     assert old.check.state == "success"
     github.stand_in.rename_repository(github.repository, "acme/archive")
     policy = {".debatebot.toml": 'require_paths = ["number.txt"]'}

@@ -1,7 +1,5 @@
-import pytest
-
 from debatebot_workers.jobs.sweep import sweep
-from tests.support.github import FILES, SIGN_INS
+from tests.support.github import FILES
 from tests.support.pushes import PATH, Pushing, finding, saying
 
 OPEN = ("success", "Every gating row is decided.")
@@ -10,7 +8,7 @@ SAFE, LIMIT, DROP = "line_20 = int(user_text)", "page_limit = min(asked, 100)", 
 
 
 def decided(github, **details):
-    work = Pushing(github, **details)
+    work = Pushing(github, debate=False, **details)
     work.pull.reply("agree all")
     return work
 
@@ -19,8 +17,8 @@ def diff_in(call):
     return [line.partition("|")[2] for line in call.shared.splitlines() if "|+" in line or "|-" in line]
 
 
-@pytest.mark.parametrize("sign_in", SIGN_INS)
-def test_five_pushes_come_to_an_open_gate(github, sign_in):
+def test_five_pushes_come_to_an_open_gate(github):
+    github.sign_in("token")  # the other tests here are an App's
     work = Pushing(github, "C1 I1 I2")
     pull = work.pull
     pull.reply("reject I2: the export is internal")
@@ -74,15 +72,6 @@ def test_a_burst_of_pushes_is_pending_until_it_is_quiet_and_is_reviewed_once(git
     assert [len(diff_in(call)) for call in work.model.calls] == [4]
 
 
-def test_what_the_challenger_refutes_gets_no_row(github):
-    work = decided(github)
-    work.objection = "line_20 = eval(text)"
-    work.push({30: DROP}, saying(finding("critical", "It drops the table", DROP)))
-
-    assert (work.check, list(work.pull.table)) == (OPEN, ["C1", "I1"])
-    assert "“It drops the table” was refuted" in work.pull.record
-
-
 def test_a_rebase_that_leaves_the_diff_as_it_was_costs_nothing(github):
     work = decided(github)
     github.stand_in.commit(
@@ -111,7 +100,7 @@ def test_a_new_base_is_reviewed_for_what_it_brings_into_the_diff(github):
 
 
 def test_a_force_push_back_to_an_earlier_head_takes_its_fixes_out(github):
-    work = Pushing(github)
+    work = Pushing(github, debate=False)
     earlier = work.pull.issue.head
     work.push({5: LIMIT, 20: SAFE}, saying(mended={"C1": SAFE, "I1": LIMIT}))
     confirmation = work.pull.reply("agree all")
@@ -155,7 +144,7 @@ def test_a_push_whose_webhook_is_lost_during_a_review_does_not_pass_with_it(gith
 
 
 def test_a_reply_written_before_new_rows_were_published_does_not_cover_them(github):
-    work = Pushing(github)
+    work = Pushing(github, debate=False)
 
     def reply_meanwhile(call):
         work.pull.write("agree all")

@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from debatebot.core.subject import SubjectRef
 from debatebot_workers.jobs.question import prepare_answer
 from debatebot_workers.jobs.short_job import run_short_job
 from debatebot_workers.sandbox.model import Refusal, ToolCall
 from tests.support.reviewers import answering, citing, sorting
+from tests.support.seeding import ref_of, seeded
 
 EVAL = ("line_20 = eval(text)", "shop/orders.py", 20)
 
@@ -64,7 +64,7 @@ def test_a_voice_looks_at_the_debated_commit_and_if_it_was_wrong_offers_the_comm
 
 
 def test_a_question_in_our_thread_is_answered_there(linear):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     answers = {"ReplySort": sorting("question", row="C2"), "QuestionAnswer": answering("No, it runs later.")}
     linear.model.answer = lambda call: answers[call.schema_name]
 
@@ -75,7 +75,7 @@ def test_a_question_in_our_thread_is_answered_there(linear):
 
 
 def test_a_question_is_answered_while_a_debate_waits_for_a_worker(linear, bot):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     linear.new_issue().label(debates=False)
 
     issue.write("/debate explain C1")
@@ -97,7 +97,7 @@ def test_a_question_counts_toward_the_limits(linear, bot):
 
 
 def test_when_the_model_declines_or_is_unusable_the_person_is_told_and_can_ask_again(linear):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     for failure in (Refusal(), {"answer": 7}):
         linear.model.answer = lambda call, failure=failure: failure
         issue.reply("/debate explain C1")
@@ -109,10 +109,10 @@ def test_when_the_model_declines_or_is_unusable_the_person_is_told_and_can_ask_a
 
 
 def test_an_answer_is_paid_for_once_even_if_its_worker_dies_and_the_thread_moves_on(linear, bot, monkeypatch):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     issue.write("/debate explain C1")
     bot.reconcile_now()
-    ref = SubjectRef(tracker="linear", id=issue.issue.id)
+    ref = ref_of(issue)
     [job] = bot.services.store.load(ref).desk.short_jobs
 
     with monkeypatch.context() as dying:

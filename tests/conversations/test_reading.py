@@ -3,11 +3,11 @@
 import pytest
 
 from debatebot.core.history import Changed, Completed
-from debatebot.core.subject import SubjectRef
 from debatebot_workers.jobs.sweep import sweep
 from debatebot_workers.sandbox.model import HttpError
 from tests.support.pictures import opened, picture
 from tests.support.reviewers import citing
+from tests.support.seeding import ref_of, seeded
 
 SECRET = "Project Nightjar"
 DESIGN = "Exports are kept in a bucket for seven days."
@@ -16,12 +16,6 @@ DESIGN = "Exports are kept in a bucket for seven days."
 @pytest.fixture(autouse=True)
 def uploads(linear):
     linear.bot.configure(linear_uploads_url=linear.stand_in.uploads_url)
-
-
-def ref_of(thread):
-    if hasattr(thread.issue, "subject_id"):
-        return SubjectRef(tracker="github", id=thread.issue.subject_id)
-    return SubjectRef(tracker="linear", id=thread.issue.id)
 
 
 def record_of(thread):
@@ -135,7 +129,7 @@ def test_an_edit_to_its_own_document_is_a_change(linear):
 
 def test_what_an_older_release_debated_is_not_changed_by_having_documents(linear):
     linear.bot.configure({"policy": {"on_change": "reopen"}})
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     issue.reply("agree all")
     store = linear.bot.services.store
     with store.lease(ref_of(issue).key) as lease:
@@ -155,7 +149,7 @@ def test_what_an_older_release_debated_is_not_changed_by_having_documents(linear
 
 def test_an_ordinary_look_at_an_issue_with_everything_is_one_request(linear):
     linear.bot.configure({"policy": {"hold_sub_issues": True}})
-    issue = linear.debated_issue(parent=linear.debated_issue().issue, project="Reports")
+    issue = seeded(linear.new_issue(parent=seeded(linear.new_issue()).issue, project="Reports"))
     linear.stand_in.add_document(issue.issue, "Design", DESIGN)
     issue.reply("/debate status")
     linear.stand_in.calls.clear()
@@ -245,10 +239,8 @@ def test_images_can_be_turned_off(linear):
 def spec_and_pull(linear, github, **details):
     spec = linear.new_issue("Export", SECRET, **details)
     linear.stand_in.add_document(spec.issue, "Design", DESIGN)
-    spec.label()
-    spec.reply("agree C1\noverride C2: the endpoint is internal")
+    seeded(spec).reply("agree C1\noverride C2: the endpoint is internal")
     work = linear.new_issue("Add the button", "It goes in the toolbar.", parent=spec.issue, **details)
-    linear.model.calls.clear()
     return github.open_pull(description=f"Fixes {work.issue.identifier}")
 
 

@@ -3,6 +3,7 @@ import pytest
 from debatebot.core.subject import SubjectRef
 from debatebot_workers.jobs.sweep import sweep
 from tests.support.github import FILES, SIGN_INS
+from tests.support.seeding import seeded
 
 DECISIONS = {"C1": "rejected"}
 
@@ -16,9 +17,8 @@ def rename(github, name="acme/store", heard=True):
 
 
 def half_decided(github):
-    pull = github.debated_issue(rows="C1 I1")
+    pull = seeded(github.new_issue(), "C1 I1")
     pull.reply("reject C1: the endpoint is internal")
-    github.model.calls.clear()
     return pull
 
 
@@ -112,7 +112,7 @@ def test_a_waiting_debate_is_held_under_the_new_name(github):
 
 @pytest.mark.parametrize("heard", [True, False])
 def test_a_linear_issue_still_holds_and_frees_its_pull_request(linear, github, heard):
-    issue = linear.debated_issue(rows="C1")
+    issue = seeded(linear.new_issue(), "C1")
     pull = github.open_pull(description="Fixes ENG-1")
     pull.rewrite("Nothing to see")
 

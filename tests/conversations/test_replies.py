@@ -1,3 +1,4 @@
+from tests.support.seeding import seeded
 from tests.support.stored import everything_in
 
 
@@ -17,7 +18,7 @@ def test_an_exception_keeps_the_gate_shut_until_it_has_a_reason(tracker):
 
 
 def test_a_reply_that_changes_no_gate_gets_only_a_reaction_and_its_reason_stays_text_with_no_secret(tracker):
-    issue, secret = tracker.debated_issue(), "sk-ant-api03-Ab3-_" + "a1B2" * 9
+    issue, secret = seeded(tracker.new_issue()), "sk-ant-api03-Ab3-_" + "a1B2" * 9
     comments = len(issue.bot_comments)
 
     reply = issue.reply(f"reject I1: a | b, ask @everyone, see ![x](https://example.com/x.png), it works with {secret}")
@@ -32,7 +33,7 @@ def test_a_reply_that_changes_no_gate_gets_only_a_reaction_and_its_reason_stays_
 
 
 def test_the_owner_of_a_personal_key_can_decide_and_in_the_records_thread_is_answered_there(linear):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     issue.reply("agree all", by=linear.stand_in.owner, parent=issue.records[0])
 
     assert issue.labels == {"debate:passed"}
@@ -40,7 +41,7 @@ def test_the_owner_of_a_personal_key_can_decide_and_in_the_records_thread_is_ans
 
 
 def test_an_outsider_decides_nothing_and_talk_bots_and_pasted_copies_of_our_comments_get_no_answer(tracker):
-    issue = tracker.debated_issue()
+    issue = seeded(tracker.new_issue())
     refused = issue.reply("agree all", by=tracker.outsider)
     assert (issue.labels, issue.decisions, list(refused.reactions)) == ({"debate:blocked"}, {}, [])
     assert "Only members" in issue.last_bot_comment
@@ -59,7 +60,7 @@ def test_an_outsider_decides_nothing_and_talk_bots_and_pasted_copies_of_our_comm
 
 
 def test_a_deferral_needs_an_issue_that_exists(tracker):
-    issue, later = tracker.debated_issue(rows="C1"), tracker.new_issue("Later")
+    issue, later = seeded(tracker.new_issue(), "C1"), tracker.new_issue("Later")
 
     for wrong in (tracker.reference_to(later) + "99", tracker.reference_to(issue)):
         issue.reply(f"defer C1 to {wrong}")
@@ -72,7 +73,7 @@ def test_a_deferral_needs_an_issue_that_exists(tracker):
 
 
 def test_a_gate_label_set_by_hand_is_put_right_and_a_deleted_record_is_put_back_with_its_decisions(tracker):
-    issue = tracker.debated_issue()
+    issue = seeded(tracker.new_issue())
     issue.reply("agree C1")
 
     issue.label("debate:passed")

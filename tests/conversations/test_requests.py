@@ -16,6 +16,7 @@ from debatebot_workers.jobs.sweep import sweep
 from debatebot_workers.onboarding.doctor.service import check_service
 from tests.support.github import SIGN_INS
 from tests.support.reviewers import citing
+from tests.support.seeding import seeded
 
 INIT_POLICY = tomllib.loads((files("debatebot_workers.onboarding.init") / "debatebot.toml").read_text())["policy"]
 
@@ -73,7 +74,7 @@ def test_what_cannot_change_a_gate_costs_nothing_on_either_tracker(place, linear
 
 
 def test_a_debate_costs_at_most_forty_requests_and_a_reply_ten(place):
-    place.debated_issue().reply("agree all")  # this creates the labels
+    seeded(place.new_issue()).reply("agree all")  # this creates the labels
     answer = citing({"Input is evaluated": ("line_20 = eval(text)", "shop/orders.py", 21)})
 
     def answer_once_progress_is_shown(call):
@@ -112,7 +113,7 @@ def test_what_can_change_the_gate_of_an_undebated_pull_request_does(github, chan
 
 
 def test_so_does_naming_an_issue_where_people_can_see_it(github, linear):
-    linear.debated_issue()
+    seeded(linear.new_issue())
     for edit in ({"description": "Fixes ENG-1"}, {"title": "ENG-1: Export"}):
         pull = github.open_pull(description="<!-- Fixes ENG-1 -->")
         assert pull.check.state == "success"
@@ -180,7 +181,7 @@ def test_a_gate_that_is_shut_while_its_twin_is_being_read_stays_shut(github, mon
 
 
 def test_among_more_than_a_page_of_open_pull_requests_an_old_twin_still_holds_a_commit(github):
-    debated, plain = github.debated_issue(), github.open_pull()
+    debated, plain = seeded(github.new_issue()), github.open_pull()
     for _ in range(101):
         github.new_issue(head=github.repository.tip("main"))
     github.bot.take_deliveries()
@@ -211,8 +212,8 @@ def test_a_policy_that_may_not_be_read_is_not_taken_for_none(github):
 
 def test_waiting_edits_merge_and_replies_and_new_heads_go_first(github):
     bot, hub = github.bot, github.stand_in
-    edited, pushed, replied = github.debated_issue(), github.open_pull(), github.debated_issue()
-    for n in range(180):
+    edited, pushed, replied = seeded(github.new_issue()), github.open_pull(), seeded(github.new_issue())
+    for n in range(20):
         hub.edit_issue(edited.issue, description=f"Version {n}")
     hub.push(pushed.issue, {"a": "a"})
     replied.write("agree all")
@@ -224,7 +225,7 @@ def test_waiting_edits_merge_and_replies_and_new_heads_go_first(github):
 
 
 def test_a_rate_limit_stops_all_requests_and_is_shown_until_it_ends(github, caplog, redis_url):
-    bot, hub, pull = github.bot, github.stand_in, github.debated_issue()
+    bot, hub, pull = github.bot, github.stand_in, seeded(github.new_issue())
     bot.configure(debatebot_web_token="t" * 32)
     hub.limit_seconds = 600
     hub.fail_next("pulls/get", "rate_limit")

@@ -7,6 +7,7 @@ import pytest
 from debatebot.config import Config
 from debatebot.core.toml import BadConfig, parse_toml
 from tests.support.pushes import Pushing
+from tests.support.seeding import seeded
 
 
 def spent(bot, whose=""):
@@ -17,16 +18,16 @@ def spent(bot, whose=""):
 def test_a_teams_policy_lies_over_the_installations_and_touches_no_other_team(linear, bot, name):
     route = {"team": name, "policy": {"consider_gates": True}}
     bot.configure({"policy": {"deciders": ["maintainer"]}, "routes": [route]})
-    theirs = linear.debated_issue("N1", team=linear.stand_in.add_team("PAY", "Payments"))
+    theirs = seeded(linear.new_issue(team=linear.stand_in.add_team("PAY", "Payments")), "N1")
 
-    assert (theirs.labels, linear.debated_issue("N1").labels) == ({"debate:blocked"}, {"debate:passed"})
+    assert (theirs.labels, seeded(linear.new_issue(), "N1").labels) == ({"debate:blocked"}, {"debate:passed"})
     theirs.reply("agree all", by=linear.author)
     assert theirs.labels == {"debate:blocked"}
 
 
 def test_a_route_can_hold_sub_issues_where_the_installation_does_not(linear, bot):
     bot.configure({"routes": [{"team": "ENG", "policy": {"hold_sub_issues": True}}]})
-    child = linear.new_issue(parent=linear.debated_issue().issue, state="Todo")
+    child = linear.new_issue(parent=seeded(linear.new_issue()).issue, state="Todo")
 
     child.move("In Progress")
     assert child.state == "Todo"
@@ -60,8 +61,7 @@ def test_a_team_that_has_spent_its_day_stops_no_other_and_the_installations_cap_
 
 
 def test_every_kind_of_paid_job_is_charged_to_the_route(github, bot):
-    work = Pushing(github)
-    before = spent(bot)
+    work = Pushing(github, debate=False)
     bot.configure({"routes": [{"repository": "acme/shop", "day_dollars": 50, "policy": {"on_change": "review"}}]})
     work.pull.reply("/debate ask why is C1 critical")
     work.pull.reply("I could live with C1, I suppose")
@@ -77,7 +77,7 @@ def test_every_kind_of_paid_job_is_charged_to_the_route(github, bot):
     jobs = {key.decode().split(":")[3].partition("-")[0] for key in bot.redis.scan_iter("debatebot:spend:debate:*")}
     assert {"short", "promises"} < jobs
     assert work.reviews
-    assert spent(bot, "route:acme/shop:") == pytest.approx(spent(bot) - before)
+    assert spent(bot, "route:acme/shop:") == pytest.approx(spent(bot))
 
 
 @pytest.mark.parametrize(

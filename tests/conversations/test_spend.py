@@ -53,17 +53,17 @@ def test_the_cap_of_the_day_stops_promise_checks_too(github, bot, model):
     assert any("for one day was reached" in comment.body for comment in pull.bot_comments)
 
 
-def test_a_label_over_the_hourly_limit_is_answered_and_shuts_the_gate_until_someone_else_asks(tracker, bot, model):
+def test_a_label_over_the_hourly_limit_is_answered_and_shuts_the_gate_until_someone_else_asks(linear, bot, model):
     bot.configure({"limits": {"debates_per_person_per_hour": 1}})
-    first = tracker.debated_issue("N1")
+    first = linear.debated_issue("N1")
     calls = len(model.calls)
 
     first.reply("/debate")
     assert (first.labels, "can ask again from" in first.last_bot_comment) == ({"debate:blocked"}, True)
 
-    issue = tracker.debated_issue("N1")
+    issue = linear.debated_issue("N1")
     assert (issue.labels, issue.records, len(model.calls)) == ({"debate:blocked"}, [], calls)
     assert "has reached the limit of 1 an hour (limits.debates_per_person_per_hour)" in issue.last_bot_comment
 
-    issue.reply("/debate", by=tracker.author)
+    issue.reply("/debate", by=linear.author)
     assert issue.labels == {"debate:passed"}

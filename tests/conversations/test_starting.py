@@ -1,5 +1,6 @@
 from debatebot_workers.sandbox.model import HttpError
 from debatebot_workers.sandbox.sample import ISSUE_DESCRIPTION, ISSUE_TITLE, create_repository
+from tests.support.seeding import ref_of, seeded
 
 
 def test_the_label_shuts_the_gate_at_once_and_starts_one_debate_however_often_it_is_delivered(tracker):
@@ -20,6 +21,16 @@ def test_the_label_shuts_the_gate_at_once_and_starts_one_debate_however_often_it
     tracker.bot.settle()
     assert len(issue.records) == 1
     assert (len(tracker.model.calls), len(issue.bot_comments)) == (calls, comments)
+
+
+def test_a_seeded_record_stands_in_for_a_real_one(tracker):
+    def essentials(issue):
+        case = tracker.bot.services.store.load(ref_of(issue))
+        known = {"subject", "revision", "documents", "pins", "reviewed"}
+        fields = {name for name in known if getattr(case.record, name)}
+        return [it.kind for it in case.history], fields, list(issue.table), issue.labels
+
+    assert essentials(seeded(tracker.new_issue())) == essentials(tracker.debated_issue())
 
 
 def test_an_issue_created_with_the_label_is_debated_on_its_text_alone_and_keeps_its_other_labels(linear):
@@ -55,8 +66,9 @@ def test_a_comment_starts_a_debate_with_its_text_as_the_focus_and_progress_is_sh
 def test_a_label_taken_off_before_the_bot_looks_still_asks(tracker):
     issue = tracker.new_issue()
     tracker.stand_in.add_label(issue.issue, "needs-debate", by=tracker.maintainer)
-    issue.unlabel("needs-debate")
-    assert issue.labels == {"debate:blocked"}
+    tracker.stand_in.remove_label(issue.issue, "needs-debate", by=tracker.maintainer)
+    tracker.bot.settle(debates=False)
+    assert issue.labels == {"debate:running"}
 
 
 def test_the_panel_reads_the_parent_and_what_people_said(linear):
@@ -135,9 +147,9 @@ def test_talk_on_an_undebated_issue_gets_no_answer_and_is_not_stored(linear):
     assert all(linear.bot.redis.ttl(key) > 0 for key in keys)
 
 
-def test_a_failed_debate_says_why_and_stays_shut_until_a_new_one(tracker):
-    issue, answer = tracker.new_issue(), tracker.model.answer
-    tracker.model.answer = lambda call: HttpError(401)
+def test_a_failed_debate_says_why_and_stays_shut_until_a_new_one(linear):
+    issue, answer = linear.new_issue(), linear.model.answer
+    linear.model.answer = lambda call: HttpError(401)
     issue.label()
     assert issue.labels == {"debate:failed"}
     assert len(issue.bot_comments) == 1  # in place of the progress
@@ -148,7 +160,7 @@ def test_a_failed_debate_says_why_and_stays_shut_until_a_new_one(tracker):
     assert issue.labels == {"debate:failed"}
     assert "There is no record" in issue.last_bot_comment
 
-    tracker.model.answer = answer
+    linear.model.answer = answer
     issue.reply("/debate")
     assert issue.labels == {"debate:blocked"}
     assert issue.decisions == {}

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.seeding import seeded
+
 
 @pytest.fixture(autouse=True)
 def holding(bot):
@@ -9,7 +11,7 @@ def holding(bot):
 
 
 def test_a_sub_issue_cannot_start_until_its_parent_passes(linear):
-    parent = linear.debated_issue(rows="C1 I1")
+    parent = seeded(linear.new_issue(), "C1 I1")
     child = linear.new_issue(parent=parent.issue, state="Todo")
 
     for _ in range(2):
@@ -41,7 +43,7 @@ def test_its_pull_request_waits_too_and_opens_by_itself(linear, github):
 
 @pytest.mark.parametrize("replies", [["/debate skip: a hotfix"], ["/debate", "reject C1, C2, I1: not here"]])
 def test_a_pass_or_a_skip_of_its_own_frees_it_and_what_is_under_it(linear, github, replies):
-    child = linear.new_issue(parent=linear.debated_issue().issue)
+    child = linear.new_issue(parent=seeded(linear.new_issue()).issue)
     grandchild = linear.new_issue(parent=child.issue)
     pulls = [github.open_pull(description=f"Fixes ENG-{number}") for number in (2, 3)]
     child.reply("/debate status")
@@ -57,7 +59,7 @@ def test_a_pass_or_a_skip_of_its_own_frees_it_and_what_is_under_it(linear, githu
 
 
 def test_a_pull_request_follows_its_issue_to_and_from_a_parent(linear, github):
-    parent, issue = linear.debated_issue(), linear.new_issue()
+    parent, issue = seeded(linear.new_issue()), linear.new_issue()
     pull = github.open_pull(description="Fixes ENG-2")
     for above, state in ((parent.issue, "failure"), (None, "success")):
         linear.stand_in.set_parent(issue.issue, above)
@@ -66,7 +68,7 @@ def test_a_pull_request_follows_its_issue_to_and_from_a_parent(linear, github):
 
 
 def test_a_cancelled_parent_holds_nothing(linear, github):
-    parent = linear.debated_issue()
+    parent = seeded(linear.new_issue())
     linear.new_issue(parent=parent.issue)
     pull = github.open_pull(description="Fixes ENG-2")
     parent.move("Canceled")
@@ -75,7 +77,7 @@ def test_a_cancelled_parent_holds_nothing(linear, github):
 
 def test_a_private_parent_is_named_but_its_title_is_not(linear):
     board = linear.stand_in.add_team("BRD", "Board", "private")
-    child = linear.new_issue(parent=linear.debated_issue(title="Nightjar", team=board).issue)
+    child = linear.new_issue(parent=seeded(linear.new_issue(title="Nightjar", team=board)).issue)
     child.move("In Progress")
     assert "BRD-1" in child.last_bot_comment
     assert "nightjar" not in child.last_bot_comment.lower()
@@ -92,7 +94,7 @@ def test_work_that_began_before_the_parent_was_debated_stays_where_it_is(linear)
 
 def test_without_the_policy_nothing_is_held_or_even_read(linear, github):
     linear.bot.configure({})
-    child = linear.new_issue(parent=linear.debated_issue().issue)
+    child = linear.new_issue(parent=seeded(linear.new_issue()).issue)
     linear.stand_in.calls.clear()
     child.move("In Progress")
     assert (child.state, linear.stand_in.calls) == ("In Progress", [])

@@ -4,8 +4,9 @@ from functools import partial
 
 import pytest
 
+from tests.support.panel import listed
 from tests.support.pure_debates import ReviewedPull
-from tests.support.pushes import finding, saying
+from tests.support.pushes import finding, quote, saying
 
 OPEN = ("success", "Every gating row is decided.")
 LIMIT, DROP = "page_limit = min(asked, 100)", "drop_table(orders_table)"
@@ -28,6 +29,26 @@ def test_a_challenger_follows_a_panel_and_not_solo(debated_pull, reviewers, comm
     assert (len(reviewers.asked("PushReview")), len(reviewers.asked("PanelReview"))) == (1, challengers)
     assert check(pull) == ("failure", "C1 needs a decision.")
     assert "Verdict: REVISE" in pull.record
+
+
+def test_what_the_challenger_refutes_gets_no_row(debated_pull, reviewers):
+    pull, usual = debated_pull(), reviewers.answer
+    pull.reply("agree all")
+
+    def refute(call):
+        if call.schema_name == "PanelRebuttal":
+            conceded = {"position": "concede", "reason": "So it is."}
+            return {"rebuttals": [{"finding": it} | conceded for it in listed(call.prompt)]}
+        said = usual(call)
+        for vote in said.get("votes", ()):
+            vote |= {"category": "CONTRADICT", "evidence": [quote("line_20 = eval(text)")]}
+        return said
+
+    reviewers.answer = refute
+    pull.push({30: DROP}, saying(finding("critical", "It drops the table", DROP)))
+
+    assert (check(pull), list(pull.table)) == (OPEN, ["C1", "I1"])
+    assert "“It drops the table” was refuted" in pull.record
 
 
 def test_a_file_that_cannot_be_read_gets_a_row_and_no_call(debated_pull, reviewers):

@@ -1,8 +1,9 @@
 """A debated pull request that goes on being pushed to, and what the stand-in model says of each push."""
 
 from tests.support.github import FILES
-from tests.support.panel import listed, raised
+from tests.support.panel import raised
 from tests.support.reviewers import findings_for, raising
+from tests.support.seeding import seeded
 
 PATH = "shop/orders.py"
 
@@ -24,16 +25,22 @@ def saying(*findings, mended=(), undone=()):
 
 
 class Pushing:
-    """Its first commit makes line 20 `eval(text)`. `answer` is the review of a push, or a function of the call."""
+    """Its first commit makes line 20 `eval(text)`. `answer` is the review of a push, or a function of the call.
 
-    def __init__(self, github, rows="C1 I1", on_change="review", command="/debate", **policy):
+    With `debate=False` its record is seeded.
+    """
+
+    def __init__(self, github, rows="C1 I1", on_change="review", debate=True, **policy):
         self.github, self.bot, self.model = github, github.bot, github.model
         self.bot.configure({"policy": {"on_change": on_change, "promises": "off", **policy}})
         self.lines = dict(enumerate(FILES[PATH].splitlines(), 1)) | {20: "line_20 = eval(text)"}
-        self.answer, self.objection, self._panel = saying(), None, raising(findings_for(rows))
+        self.answer, self._panel = saying(), raising(findings_for(rows))
         self.model.answer = self._answer
         self.pull = github.new_issue()
-        self.pull.reply(command)
+        if debate:
+            self.pull.reply("/debate")
+        else:
+            seeded(self.pull, rows)
         self.model.calls.clear()
 
     @property
@@ -59,13 +66,4 @@ class Pushing:
     def _answer(self, call):
         if call.schema_name == "PushReview":
             return self.answer(call) if callable(self.answer) else self.answer
-        if call.schema_name == "PanelRebuttal":
-            return {
-                "rebuttals": [
-                    {"finding": it, "position": "concede", "reason": "So it is."} for it in listed(call.prompt)
-                ]
-            }
-        said = self._panel(call)
-        for vote in said.get("votes", ()) if self.objection else ():
-            vote |= {"category": "CONTRADICT", "evidence": [quote(self.objection)]}
-        return said
+        return self._panel(call)
