@@ -3,6 +3,7 @@
 import asyncio
 import os
 import queue
+import re
 import signal
 import socket
 import subprocess
@@ -17,27 +18,26 @@ import pytest
 from debatebot_workers.processes.watchdog import WatchedThread
 
 PROGRAM = """
-import errno, os, signal, sys, time
-import asyncio, itertools, threading
+import asyncio, ctypes, errno, os, signal, sys, threading, time
+from functools import partial
 from debatebot_workers.processes import watchdog
+
+watchdog.LOOK_SECONDS, watchdog.HUNG_SECONDS = 0.05, 1 if "hang" in sys.argv else 40
 from debatebot_workers.processes.supervisor import Supervisor
 
 def task(work=lambda: time.sleep(30)):
     os.write(1, b"%d\\n" % os.getpid())
     work()
 
-WORK = {
-    "deadlock": threading.Event().wait,
-    "stop": lambda: os.kill(os.getpid(), signal.SIGSTOP),
-    "interpreter": lambda: sum(itertools.count()),  # no other thread gets to run
-}
-
-def hanging():
-    task(WORK[sys.argv[2]])
+HANGS = [
+    threading.Event().wait,
+    lambda: os.kill(os.getpid(), signal.SIGSTOP),
+    lambda: ctypes.PyDLL(None).sleep(300),  # keeps the interpreter, so no other thread gets to run
+]
 
 def polling():
     while True:
-        time.sleep(0.5)
+        time.sleep(0.1)
 
 def awaiting():
     asyncio.run(asyncio.sleep(300))
@@ -51,8 +51,7 @@ os.fork = fork
 if "nohup" in sys.argv:
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
 if "hang" in sys.argv:
-    watchdog.HUNG_SECONDS = 4
-    Supervisor([[polling, awaiting, hanging]]).run_until_stopped()
+    Supervisor([[polling, awaiting, *(partial(task, hang) for hang in HANGS)]]).run_until_stopped()
 else:
     Supervisor([[task], [task]]).run_until_stopped()
 """
@@ -104,16 +103,16 @@ def test_processes_are_replaced_after_the_reader_of_the_log_has_gone():
         assert process.wait(20) == 0
 
 
-@pytest.mark.parametrize("cause", ["deadlock", "stop", "interpreter"])
-def test_a_process_that_hangs_is_replaced_but_not_one_that_polls_or_awaits_an_answer(cause):
-    with supervisor("hang", cause) as process:
-        hung, _ = next_child(process), next_child(process)
-        process.terminate()  # the second hangs too, and mustn't hold this up
-        _, said = process.communicate(timeout=60)
+def test_a_process_that_hangs_is_replaced_but_not_one_that_polls_or_awaits_an_answer():
+    with supervisor("hang") as process:
+        started = [int(process.stdout.readline()) for _ in range(6)]
+        process.terminate()  # the replacements hang too, and mustn't hold this up
+        assert process.wait(60) == 0
+        started += map(int, process.stdout)
+        ended = {int(pid) for pid in re.findall(r"Process (\d+) has hung", process.stderr.read())}
 
-    assert f"Process {hung.pid} has hung" in said
-    assert said.count("has hung") <= 2
-    assert (hung.is_running(), process.returncode) == (False, 0)
+    assert set(started[:3]) <= ended <= set(started)
+    assert not any(map(psutil.pid_exists, ended))
 
 
 @pytest.mark.parametrize("nohup", [False, True])

@@ -13,7 +13,7 @@ from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from debatebot_workers.processes.watchdog import HUNG_SECONDS, Watchdog
+from debatebot_workers.processes.watchdog import HUNG_SECONDS, LOOK_SECONDS, Watchdog
 
 log = logging.getLogger(__name__)
 
@@ -44,12 +44,12 @@ class Slot:
         return self._process
 
     def fill(self) -> None:
-        """At most once a second, so that a task which can't start doesn't spin. Raises OSError."""
+        """At most once in LOOK_SECONDS, so that a task which can't start doesn't spin. Raises OSError."""
         if self.poll() or time.monotonic() < self._not_before:
             return
         if self._crash:
             log.warning("%s Starting another.", self._crash)
-        self._crash, self._not_before = None, time.monotonic() + 1
+        self._crash, self._not_before = None, time.monotonic() + LOOK_SECONDS
         self._watchdog = Watchdog()
         self._process = _fork(self._task, self._watchdog)
 
@@ -94,5 +94,5 @@ def _leave_the_terminal() -> None:
 def _follow(parent: int) -> None:
     """An orphan would hold the port and the queues with nobody to stop it."""
     while os.getppid() == parent:
-        time.sleep(1)
+        time.sleep(LOOK_SECONDS)
     os.kill(os.getpid(), signal.SIGTERM)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from debatebot.core.base import DebatebotError
 from debatebot_workers.processes.slot import STOP_SIGNALS, Slot, Task
+from debatebot_workers.processes.watchdog import LOOK_SECONDS
 
 log = logging.getLogger(__name__)
 
@@ -91,8 +92,8 @@ def _alive(slots: Iterable[Slot]) -> list[BaseProcess]:
 
 
 def _await_an_end(processes: Iterable[BaseProcess]) -> bool:
-    """For up to a second."""
-    if ending := wait([process.sentinel for process in processes], timeout=1):
+    """For up to LOOK_SECONDS."""
+    if ending := wait([process.sentinel for process in processes], timeout=LOOK_SECONDS):
         time.sleep(0.01)  # it has closed its files, and is about to end
     return bool(ending)
 

@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 
 HUNG_SECONDS = 40  # longer than any one wait for a tracker or for Redis
+LOOK_SECONDS = 1  # how often a supervisor and its children look at each other
 
 
 class Watchdog:
@@ -27,7 +28,7 @@ class Watchdog:
     def has_hung(self) -> bool:
         """In the supervisor. Time in which it didn't look, as when the whole machine slept, doesn't count."""
         before, self._looked_at = self._looked_at, time.monotonic()
-        self._still_seconds += min(self._looked_at - before, 2)
+        self._still_seconds += min(self._looked_at - before, 2 * LOOK_SECONDS)
         if self._moved[0]:
             self._moved[0] = self._still_seconds = 0
         return self._still_seconds > HUNG_SECONDS
@@ -37,7 +38,7 @@ class Watchdog:
             _thread.interrupt_main(signal.SIGUSR1)  # unlike a real signal, this doesn't wake a thread that is blocked
             if _is_selecting(main_thread):
                 self._note()
-            time.sleep(1)
+            time.sleep(LOOK_SECONDS)
 
     def _note(self, *_: object) -> None:
         self._moved[0] = 1
