@@ -4,7 +4,9 @@ import logging
 import signal
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
+from queue import Empty, SimpleQueue
 
 from redis import RedisError
 from rq.worker_registration import clean_worker_registry
@@ -82,9 +84,9 @@ def keep(redis_url: str, settings: Settings) -> None:
     redis = connect(redis_url)
     queues, compactor = Queues(redis), Compactor(Store(redis))
     keeper = Keeper(queues, timedelta(minutes=settings.config.limits.sweep_minutes))
-    deadlines: list[float] = []
-    signal.signal(signal.SIGTERM, lambda *_: deadlines.append(time.monotonic() + _LAST_CALL_SECONDS))
-    was_down = False
+    deadlines: SimpleQueue[float] = SimpleQueue()  # unlike an Event, safe in a signal's handler
+    signal.signal(signal.SIGTERM, lambda *_: deadlines.put(time.monotonic() + _LAST_CALL_SECONDS))
+    was_down, deadline = False, None
     while True:
         began = time.monotonic()
         try:
@@ -96,6 +98,8 @@ def keep(redis_url: str, settings: Settings) -> None:
                 log.warning("Redis isn't answering, so the jobs wait for it: %s", error)
             was_down = is_quiet = True
         # The reply workers stop after us. Until then they publish what the last debates found.
-        if deadlines and (is_quiet or time.monotonic() > deadlines[0]):
+        if deadline and (is_quiet or time.monotonic() > deadline):
             return
-        time.sleep(max(0.5, began + 1 - time.monotonic()))
+        with suppress(Empty):
+            asked = deadlines.get(timeout=max(0.5, began + 1 - time.monotonic()))
+            deadline = deadline or asked

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from multiprocessing.connection import wait
+from multiprocessing.connection import Connection, Pipe, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
@@ -26,6 +26,7 @@ class Supervisor:
         self._groups = [[Slot(task) for task in group] for group in groups]
         self._each_second = each_second
         self._signals = 0
+        self._signalled, self._wake = Pipe(duplex=False)  # Python goes on with a wait that a signal interrupts
 
     def run_until_stopped(self) -> None:
         """The first signal lets running jobs finish. A second ends them; they resume at the next start."""
@@ -35,7 +36,7 @@ class Supervisor:
         try:
             self._start()
             while not self._signals:
-                _await_an_end(_alive(chain(*self._groups)))
+                _await_an_end(_alive(chain(*self._groups)), sooner_for=[self._signalled])
                 if not self._signals:
                     self._look_after(first_group=0)
             log.info("Stopping once the running jobs have finished. Signal again to stop now.")
@@ -47,6 +48,7 @@ class Supervisor:
 
     def _count_signal(self, *_: object) -> None:
         self._signals += 1
+        self._wake.send_bytes(b"")
 
     def _start(self) -> None:
         gc.freeze()  # what is imported by now stays shared between the forks
@@ -91,9 +93,9 @@ def _alive(slots: Iterable[Slot]) -> list[BaseProcess]:
     return [process for slot in slots if (process := slot.poll())]
 
 
-def _await_an_end(processes: Iterable[BaseProcess]) -> bool:
+def _await_an_end(processes: Iterable[BaseProcess], sooner_for: Iterable[Connection] = ()) -> bool:
     """For up to LOOK_SECONDS."""
-    if ending := wait([process.sentinel for process in processes], timeout=LOOK_SECONDS):
+    if ending := wait([*(process.sentinel for process in processes), *sooner_for], timeout=LOOK_SECONDS):
         time.sleep(0.01)  # it has closed its files, and is about to end
     return bool(ending)
 
