@@ -17,6 +17,7 @@ _SAMPLES = (
     "Set ANTHROPIC_API_KEY or OPENAI_BASE_URL for a live debate."
 )
 _LIVE = "A model is configured, so this is a live debate, at that model's price and speed."
+_SECONDS_TO_READ = 0.6  # each answer takes this long, so that a person can follow the steps
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,11 @@ class DemoModel:
 
 
 @contextmanager
-def demo_model(settings: Settings) -> Iterator[DemoModel]:
+def demo_model(settings: Settings, is_watched: bool = False) -> Iterator[DemoModel]:
     if is_configured(settings):
         yield DemoModel(_model_variables(settings), _models_table(settings), _LIVE)
         return
-    with ModelStandIn(_play, seconds=0.6) as stand_in:
+    with ModelStandIn(_play, seconds=_SECONDS_TO_READ if is_watched else 0) as stand_in:
         variables = {"ANTHROPIC_API_KEY": "none", "ANTHROPIC_BASE_URL": stand_in.url}
         tiers = "".join(f'{tier} = "sample-answers"\n' for tier in ("fast", "standard", "deep"))
         yield DemoModel(variables, f"[models]\n{tiers}", _SAMPLES)

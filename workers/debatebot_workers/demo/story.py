@@ -7,6 +7,7 @@ import tempfile
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from debatebot.core.base import DebatebotError
 from debatebot.core.case import Case
@@ -19,7 +20,6 @@ from debatebot.core.policy import Policy
 from debatebot.core.record import Record
 from debatebot.settings import load_settings
 from debatebot.store import Store
-from debatebot.web.html import debate_path
 from debatebot_workers.demo.model import demo_model
 from debatebot_workers.demo.narrator import Narrator
 from debatebot_workers.demo.stage import LinkedPull, Stage, github_stage, linear_stage
@@ -35,7 +35,7 @@ def run_demo(to_the_code: bool, on_a_pull: bool) -> None:
     narrator = Narrator()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="debatebot-demo-")))
-        model = stack.enter_context(demo_model(load_settings()))
+        model = stack.enter_context(demo_model(load_settings(), is_watched=sys.stdout.isatty()))
         repository = create_repository(folder / "sample")
         stage = stack.enter_context((github_stage if on_a_pull else linear_stage)(repository))
         pull = LinkedPull(stack.enter_context(GitHubStandIn()), repository) if to_the_code else None
@@ -47,9 +47,9 @@ def run_demo(to_the_code: bool, on_a_pull: bool) -> None:
         )
         service = stack.enter_context(Deployment(folder, variables, model.config + (pull.CONFIG if pull else "")))
         narrator.say(f"While the demo runs, its pages are at {service.url}/debates (sign in with {token}).")
-        _Story(stage, pull, service, narrator).tell()
-        page = service.url + debate_path(stage.ref.key)
-        narrator.linger(f"See each vote and the transcript at {page} (sign in with {token}).")
+        story = _Story(stage, pull, service, narrator)
+        story.tell()
+        narrator.linger(f"See each vote and the transcript at {story.page} (sign in with {token}).")
         narrator.say(f"\n{model.notice}", "yellow")
 
 
@@ -58,6 +58,10 @@ class _Story:
         self._stage, self._pull, self._service, self._narrator = stage, pull, service, narrator
         self._store = Store(service.redis)
         self._shown: set[str] = set()  # comment IDs and steps
+
+    @property
+    def page(self) -> str:
+        return f"{self._service.url}/debates/{quote(self._case.subject.name)}"
 
     def tell(self) -> None:
         self._narrator.step(self._stage.ask_for_debate())
