@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.clouds import variables_for
 from tests.support.repos import Repo, write_files
 
 ROOT = Path(__file__).parents[1]
@@ -38,7 +37,6 @@ class Job:
         write_files(self.temp, {"event.json": json.dumps(event), "summary": "", "output": ""})
         (self.temp / "debatebot-venv").symlink_to(sys.prefix)
         self.context = {f"inputs.{name}": it.get("default", "") for name, it in ACTION["inputs"].items()} | {
-            "inputs.anthropic-api-key": "test-key",
             "runner.temp": str(self.temp),
             "github.event.pull_request.base.sha": base,
             "github.event.pull_request.head.sha": head,
@@ -46,7 +44,7 @@ class Job:
         self.variables = {
             "PATH": os.environ["PATH"],
             "PYTHONPATH": str(repo.path),
-            "ANTHROPIC_BASE_URL": model.url,
+            "OPENAI_BASE_URL": f"{model.url}/v1",
             "RUNNER_TEMP": str(self.temp),
             "GITHUB_WORKSPACE": str(repo.path),
             "GITHUB_EVENT_PATH": str(self.temp / "event.json"),
@@ -61,6 +59,12 @@ class Job:
     @property
     def outputs(self):
         return dict(line.split("=", 1) for line in (self.temp / "output").read_text().splitlines())
+
+    def replace_debatebot(self, program):
+        venv = self.temp / "debatebot-venv"
+        venv.unlink()
+        write_files(venv, {"bin/debatebot": program})
+        (venv / "bin" / "python").symlink_to(sys.executable)
 
     def run(self, step_id):
         step = SCRIPTS[step_id]
@@ -98,7 +102,6 @@ def test_a_pull_request_is_reviewed_into_the_summary_and_sarif_and_none_of_it_is
 @pytest.mark.parametrize(
     ("name", "value", "cause"),
     [
-        ("inputs.anthropic-api-key", "", "forks"),
         ("github.event.pull_request.head.sha", "", "give the diff input"),
         ("inputs.diff", "missing...HEAD", "The log of the step has the cause"),
     ],
@@ -109,12 +112,21 @@ def test_a_review_that_cannot_be_held_fails_the_job_and_says_so(job, model, name
     assert cause in job.summary
 
 
-@pytest.mark.parametrize("cloud", ["bedrock", "vertex"])
-def test_a_cloud_needs_no_key_of_anthropics(job, model, cloud):
-    job.context["inputs.anthropic-api-key"] = ""
-    job.variables |= variables_for(cloud, model.url, job.temp)
+def test_with_no_key_and_no_other_model_the_job_fails_and_speaks_of_forks(job):
+    del job.variables["OPENAI_BASE_URL"]
+    assert (job.run("review"), job.outputs) == (1, {})
+    assert "forks" in job.summary
+
+
+@pytest.mark.parametrize(("key", "cloud"), [("test-key", ""), ("", "bedrock"), ("", "vertex")])
+def test_anthropics_key_is_handed_on_and_a_cloud_needs_none(job, key, cloud):
+    job.replace_debatebot("import json, os; print(json.dumps(dict(os.environ)))")
+    del job.variables["OPENAI_BASE_URL"]
+    job.context["inputs.anthropic-api-key"], job.variables["DEBATEBOT_CLOUD"] = key, cloud
+
     assert job.run("review") == 0
-    assert f"{cloud}:" in job.summary
+    given = json.loads(job.summary)
+    assert (given["ANTHROPIC_API_KEY"], given["DEBATEBOT_CLOUD"]) == (key, cloud)
 
 
 def test_no_script_holds_an_expression_or_starts_in_the_checkout():

@@ -1,3 +1,4 @@
+import os
 import socket
 import stat
 import subprocess
@@ -8,11 +9,37 @@ import pytest
 from pytest_socket import SocketConnectBlockedError
 
 from debatebot.store import connect
+from debatebot_workers.processes import roles
 from debatebot_workers.processes.local_redis import LocalRedis
+from tests.support.repos import write_files
+
+STORY = [
+    "SAMPLES",
+    "Review Decision Record",
+    "debate:blocked",
+    "C2 needs a reason",
+    "debate:passed",
+    "gate is open",
+    "+2. It queues the report",
+    "description is revised",
+    "Brief:",
+    ": failure.",
+    ": success.",
+]
 
 
-def test_the_demo_opens_the_gate_on_real_processes_and_leaves_none_behind(terminal):
-    command = [sys.executable, "-m", "debatebot_workers", "demo"]
+@pytest.fixture
+def cloud_is_loaded(terminal):
+    """A file that appears if any new process imports AWS's or Google's library."""
+    mark = terminal.folder / "loaded"
+    modules = dict.fromkeys(("boto3.py", "botocore.py", "google/auth.py"), f"open({str(mark)!r}, 'w')\n")
+    folder = write_files(terminal.folder / "modules", modules)
+    terminal.export(PYTHONPATH=os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")])))
+    return mark
+
+
+def test_the_demo_goes_from_a_spec_to_its_pull_request_on_real_processes_and_leaves_none_behind(cloud_is_loaded):
+    command = [sys.executable, "-m", "debatebot_workers", "demo", "--github"]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as demo:
         told, children = "", set()
         for line in demo.stdout:
@@ -21,27 +48,11 @@ def test_the_demo_opens_the_gate_on_real_processes_and_leaves_none_behind(termin
                 children |= set(psutil.Process(demo.pid).children(recursive=True))
 
     assert demo.returncode == 0
-    story = [
-        "SAMPLES",
-        "Review Decision Record",
-        "debate:blocked",
-        "C2 needs a reason",
-        "debate:passed",
-        "gate is open",
-    ]
-    places = [told.index(moment) for moment in story]
+    places = [told.index(moment) for moment in STORY]
     assert places == sorted(places)
     assert len(children) >= 5
     assert psutil.wait_procs(children, timeout=10)[1] == []
-
-
-def test_the_demo_goes_on_from_the_spec_to_a_pull_request_that_keeps_its_promises(terminal):
-    command = [sys.executable, "-m", "debatebot_workers", "demo", "--github"]
-    told = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True).stdout
-
-    story = ["gate is open", "+2. It queues the report", "description is revised", "Brief:", ": failure.", ": success."]
-    places = [told.index(moment) for moment in story]
-    assert places == sorted(places)
+    assert not cloud_is_loaded.exists()
 
 
 @pytest.mark.parametrize("server", ["on PATH", "embedded"])
@@ -60,12 +71,13 @@ def test_our_own_redis_is_private_and_keeps_what_it_stored_through_a_kill(tmp_pa
 
 
 @pytest.mark.parametrize("command", ["up", "serve", "work"])
-def test_a_tracker_without_its_secret_refuses_to_start(terminal, command):
+def test_a_tracker_without_its_secret_refuses_to_start(terminal, monkeypatch, command):
+    monkeypatch.setattr(roles, "start_logging", lambda: None)  # it would outlast the test
     terminal.export(LINEAR_API_KEY="key", ANTHROPIC_API_KEY="key")
-    result = subprocess.run([sys.executable, "-m", "debatebot_workers", command], capture_output=True, text=True)
+    result = terminal.run(command)
 
-    assert result.returncode == 2
-    assert "LINEAR_WEBHOOK_SECRET is not set" in result.stderr
+    assert result.code == 2
+    assert "LINEAR_WEBHOOK_SECRET is not set" in result.err
 
 
 @pytest.mark.filterwarnings("ignore:A test tried to use socket")

@@ -1,4 +1,4 @@
-"""A coding agent on a developer's machine: the SDK's client, `debatebot mcp` over stdio, and the team's receiver."""
+"""A coding agent on a developer's machine: the SDK's client, our MCP server, and the team's receiver."""
 
 import json
 import os
@@ -9,6 +9,9 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from debatebot_workers.cli.assistant import Assistant
+from debatebot_workers.cli.local_debate import settings_for_a_change
+from debatebot_workers.cli.mcp_server import create_server
 from tests.support.panel import investigation, raised
 from tests.support.repos import Repo, write_files
 from tests.support.reviewers import answers_with
@@ -48,17 +51,21 @@ class Agent:
 
 
 @contextmanager
-def agent_in(project):
-    arguments = ["-m", "debatebot_workers", "mcp", "--repo", str(project.path)]
-    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+def agent_with(server):
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
         yield Agent(portal, client)
 
 
-def test_an_agent_builds_from_the_brief_and_checks_its_own_work(linear, model, project):
+def over_stdio(project):
+    arguments = ["-m", "debatebot_workers", "mcp", "--repo", str(project.path)]
+    return StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+
+
+def test_an_agent_builds_from_the_brief_and_checks_its_own_work(laptop, linear, model, project):
     issue = linear.debated_issue(rows="C1 C2")
     issue.reply("agree C1")
-    with agent_in(project) as agent:
+    laptop.export(ANTHROPIC_API_KEY="", OPENAI_BASE_URL=f"{model.url}/v1")  # Anthropic's SDK is slow to load
+    with agent_with(over_stdio(project)) as agent:
         assert agent.tools() == {"get_brief", "review_plan", "review_diff", "check_diff", "ask"}
         brief = agent.call("get_brief", subject="eng-1")
         assert (brief["may_start"], [it["id"] for it in brief["open"]]) == (False, ["C2"])
@@ -75,14 +82,14 @@ def test_an_agent_builds_from_the_brief_and_checks_its_own_work(linear, model, p
         review = agent.call("review_plan", plan="# Page the orders", subject="ENG-1")
         assert [it["title"] for it in review["findings"]] == ["Pages can skip a row"]
         assert "PanelReview" not in {call.schema_name for call in model.calls}
-        assert "it is internal" in model.calls[-1].shared
+        assert "it is internal" in model.calls[-1].prompt
         assert agent.steps
         assert agent.call("ask", subject=review["record"], question="Why I1?")["row"] == "I1"
-        assert "Page the orders" in model.calls[-1].shared
+        assert "Page the orders" in model.calls[-1].prompt
 
         write_files(project.path, {"orders.py": "rows = load_in_pages(size=100)\n"})
         assert agent.call("review_diff", description="Page them")["verdict"] == "REVISE"
-        assert "+rows = load_in_pages" in model.calls[-1].shared
+        assert "+rows = load_in_pages" in model.calls[-1].prompt
 
         for quote, status in (("load_in_pages(size=100)", "addressed"), ("made_up_by_the_model()", "unclear")):
             said = {"promise": "P1", "status": "addressed", "remark": "", "path": "orders.py", "line": 1}
@@ -93,10 +100,11 @@ def test_an_agent_builds_from_the_brief_and_checks_its_own_work(linear, model, p
     assert project.git("status", "--porcelain").split() == ["M", "orders.py"]
 
 
-def test_an_agent_is_told_what_went_wrong_and_stopped_by_the_days_cap(laptop, model, project):
+def test_an_agent_is_told_what_went_wrong_and_stopped_by_the_days_cap(laptop, model, project, monkeypatch):
     (config := laptop.folder / "config.toml").write_text("[limits]\nday_dollars = 0.001\n")
     laptop.export(DEBATEBOT_CONFIG=str(config))
-    with agent_in(project) as agent:
+    monkeypatch.chdir(project.path)
+    with agent_with(create_server(Assistant(settings_for_a_change(), laptop.folder))) as agent:
         assert "Nothing is stored about ENG-9" in agent.call("get_brief", subject="ENG-9")
         assert "is empty" in agent.call("review_plan", plan=" ")
         assert "HEAD" in agent.call("review_diff")

@@ -65,9 +65,9 @@ def _without(listener: socket.socket, task: Task) -> None:
 
 def _start() -> Settings:
     start_logging()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # unwind, so that a Redis of ours is stopped too
     settings = load_settings()
     webhooks(settings)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # unwind, so that a Redis of ours is stopped too
     return settings
 
 
