@@ -14,6 +14,7 @@ from debatebot.files import read_text
 from debatebot.operations.catalogue import Catalogue
 from debatebot.operations.dossier import ROUTE, Dossier, look_up
 from debatebot.settings import Settings
+from debatebot_workers.cli.stored import open_store
 
 _SECONDS = 60  # a server's first look reads every case
 
@@ -28,8 +29,7 @@ def find_dossier(name: str, settings: Settings | None = None) -> Dossier:
         raise DebatebotError("Name a saved record, or a subject such as ENG-42, owner/repo#12 or its URL.")
     if is_file(name):
         return Dossier.of_file(RecordFile.from_json(read_text(Path(name)), name))
-    from debatebot_workers.cli.local_debate import settings_for_a_change  # a file needn't wait for these to load
-    from debatebot_workers.cli.stored import open_store
+    from debatebot_workers.cli.local_debate import settings_for_a_change  # a file needn't wait for this to load
 
     settings = settings or settings_for_a_change()
     if (url := settings.debatebot_public_url) and (token := settings.debatebot_web_token):

@@ -20,6 +20,7 @@ from debatebot.core.rulings import Refused, RowCommand, is_talk, issues_named, r
 from debatebot.core.subject import IssueLink, Person
 from debatebot.files import read_text, write_text
 from debatebot_workers.cli.terminal import show, write
+from debatebot_workers.protocols.offer import EmptyDestination
 
 _KEYWORDS = (Keyword.HELP, Keyword.STATUS, Keyword.APPROVE)
 
@@ -78,7 +79,6 @@ def _agreement(record: Record) -> Decide:
 def _approve(record: Record, rulings: Sequence[Ruling]) -> list[str]:
     """Writes the files if this is the repository that was debated. Otherwise returns them, as Markdown."""
     from debatebot_workers.cli.local_approval import is_debated_folder, write_files
-    from debatebot_workers.protocols.offer import EmptyDestination
     from debatebot_workers.protocols.registry import find_offer
 
     offer = find_offer(record)

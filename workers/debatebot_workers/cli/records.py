@@ -1,10 +1,12 @@
 """The commands that work from a debate's record: `reply`, `ask`, `brief`, `revise` and `mcp`."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from debatebot_workers.cli import terminal
 from debatebot_workers.cli.debate import AsJson
 
 commands = typer.Typer()
@@ -59,13 +61,12 @@ def brief(
     """Print what was agreed, set aside, deferred and left open. Calls no model."""
     from debatebot.core.comments.brief import brief_markdown
     from debatebot_workers.cli.dossiers import find_dossier
-    from debatebot_workers.cli.terminal import show, write
 
     found = find_dossier(record).brief
     if as_json:
-        write(found.model_dump_json(indent=2) + "\n")
+        terminal.write(found.model_dump_json(indent=2) + "\n")
     else:
-        show(brief_markdown(found))
+        terminal.show(brief_markdown(found))
 
 
 @commands.command()
@@ -95,8 +96,6 @@ def mcp(
     ] = Path(),
 ) -> None:
     """Serve a coding agent over stdio: briefs, reviews of its own work, and answers. It can't decide a row."""
-    from importlib.util import find_spec
-
     from debatebot.core.base import DebatebotError
 
     if find_spec("mcp") is None:

@@ -6,6 +6,10 @@ import io
 import re
 from collections.abc import Callable, Iterator, Mapping
 
+from markdown_it import MarkdownIt
+from PIL import Image as Pillow
+from PIL import ImageOps
+
 from debatebot.core.base import DebatebotError
 from debatebot.core.evidence import Exhibit, Image, Part
 
@@ -40,8 +44,6 @@ def _images_in(text: str) -> Iterator[tuple[str, str]]:
     """Each one's URL and caption."""
     if "![" not in text and "<img" not in text.lower():
         return
-    from markdown_it import MarkdownIt  # slow to import, and seldom needed
-
     for block in MarkdownIt("commonmark").parse(text):
         for token in block.children or [block]:
             if token.type == "image":
@@ -52,9 +54,6 @@ def _images_in(text: str) -> Iterator[tuple[str, str]]:
 
 def _prepared(label: str, content: bytes) -> Image:
     """Re-encoded, so that a provider gets only pixels, in a format and a size that it takes."""
-    from PIL import Image as Pillow  # as above
-    from PIL import ImageOps
-
     try:
         with Pillow.open(io.BytesIO(content), formats=("PNG", "JPEG", "GIF", "WEBP")) as original:
             if original.width * original.height > _MOST_PIXELS:

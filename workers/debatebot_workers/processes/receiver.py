@@ -1,5 +1,6 @@
 """Serves the web app."""
 
+import logging
 import socket
 
 import uvicorn
@@ -7,7 +8,10 @@ import uvicorn
 from debatebot.core.base import DebatebotError
 from debatebot.settings import Settings
 from debatebot.store import connect
+from debatebot.trackers.registry import webhooks
 from debatebot.web.app import create_app
+
+log = logging.getLogger(__name__)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -24,6 +28,11 @@ def listen(host: str, port: int) -> socket.socket:
 def address(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def announce(listener: socket.socket, settings: Settings) -> None:
+    for tracker in webhooks(settings):
+        log.info("Listening at %s/webhooks/%s", address(listener), tracker)
 
 
 def receive(listener: socket.socket, redis_url: str, settings: Settings) -> None:

@@ -28,7 +28,7 @@ def run_everything(host: str, port: int, debaters: int) -> None:
     settings = _start()
     pool.prepare(settings)
     with receiver.listen(host, port) as listener, _redis(settings, must_answer=True) as (url, revive):
-        _announce(listener, settings)
+        receiver.announce(listener, settings)
         receive = partial(receiver.receive, listener, url, settings)
         groups = [
             [task if task is receive else partial(_without, listener, task) for task in group]
@@ -43,7 +43,7 @@ def run_receiver(host: str, port: int) -> None:
     settings = _start()
     # Without Redis it still starts, and answers 503 so that the tracker sends the delivery again.
     with receiver.listen(host, port) as listener, _redis(settings, must_answer=False) as (url, _):
-        _announce(listener, settings)
+        receiver.announce(listener, settings)
         receiver.receive(listener, url, settings)
 
 
@@ -69,13 +69,6 @@ def _start() -> Settings:
     webhooks(settings)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # unwind, so that a Redis of ours is stopped too
     return settings
-
-
-def _announce(listener: socket.socket, settings: Settings) -> None:
-    from debatebot_workers.processes.receiver import address
-
-    for tracker in webhooks(settings):
-        log.info("Listening at %s/webhooks/%s", address(listener), tracker)
 
 
 @contextmanager

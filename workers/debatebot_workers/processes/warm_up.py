@@ -2,7 +2,6 @@
 
 import asyncio
 import ctypes
-import importlib
 import sys
 from collections.abc import Iterator
 
@@ -27,7 +26,6 @@ def warm(settings: Settings) -> None:
         from debatebot_workers.processes.rehearsal import rehearse_a_call
 
         asyncio.run(rehearse_a_call(Request("", "", "Go.", Investigation, answer_tokens=1)))
-    importlib.import_module("re2")
     tls_context()
     anyio.run(anyio.sleep, 0)  # loads the backend that the HTTP clients use
     _build_schemas()

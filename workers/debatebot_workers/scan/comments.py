@@ -1,5 +1,8 @@
 """Telling code from what people wrote about it."""
 
+from pygments.lexers import find_lexer_class_for_filename
+from pygments.token import Comment, String, is_token_subtype
+
 from debatebot.core.evidence import letters
 from debatebot_workers.scan.kinds import Kind, kind_of
 
@@ -18,9 +21,6 @@ def quotes_code(quote: str, path: str, lines: list[str], first: int) -> bool:
 
 def _code_lines(path: str, lines: list[str], last: int) -> list[str]:
     """The letters of each line's code. Nothing counts as code in a language that can't be told."""
-    from pygments.lexers import find_lexer_class_for_filename  # slow to import, and seldom needed
-    from pygments.token import Comment, String, is_token_subtype
-
     name = path.rpartition("/")[2]
     lexer = find_lexer_class_for_filename(name)
     if lexer is None or (kind_of(name) is Kind.DOCUMENT):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from markdown_it import MarkdownIt
+
 from debatebot.core.base import DebatebotError
 from debatebot.core.redaction import redact
 from debatebot.core.subject import Subject
@@ -72,8 +74,6 @@ def _needed(run: re.Match[str]) -> str:
 def _without_comments(text: str) -> str:
     if "<!--" not in text:
         return text
-    from markdown_it import MarkdownIt  # slow to import, and seldom needed
-
     lines = text.split("\n")
     kept: list[str] = []
     done = 0

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+import re2
 from pydantic import Field
 
 from debatebot_workers.engine.tools import ToolError
@@ -43,8 +44,6 @@ class _Pattern:
     """For one call. RE2 never backtracks, and a clock stops what is still slow on a great deal of text."""
 
     def __init__(self, pattern: str, literal: str = "") -> None:
-        import re2  # only a debate that searches pays for its memory
-
         self.literal = literal.encode()  # in every match, and much quicker to look for
         options = re2.Options()
         options.log_errors, options.never_nl, options.never_capture, options.max_mem = False, True, True, 2 << 20
