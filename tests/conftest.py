@@ -13,6 +13,7 @@ from tests.support.conversation import GitHubPlace, LinearPlace
 from tests.support.github import new_github
 from tests.support.linear import new_linear
 from tests.support.reviewers import findings_for, raising
+from tests.support.shortcut import Shortcut
 from tests.support.terminal import Terminal
 
 # Else AWS's and Google's libraries may ask a metadata address for credentials. Google's reads this on import.
@@ -44,31 +45,43 @@ def redis_url(tmp_path_factory):
         yield url
 
 
+@pytest.fixture(scope="session")
+def shared_redis(redis_url):
+    """It keeps one connection. To take one from the pool costs as much as a command."""
+    with connect(redis_url).client() as redis:
+        yield redis
+
+
 @pytest.fixture
-def model():
+def shortcut(monkeypatch):
+    return Shortcut(monkeypatch)
+
+
+@pytest.fixture
+def model(shortcut):
     with ModelStandIn(raising(findings_for("C1 C2 I1"))) as stand_in:
-        yield stand_in
+        yield shortcut.to(stand_in)
 
 
 @pytest.fixture
-def bot(redis_url, model, tmp_path):
-    with closing(Bot(redis_url, tmp_path / "data")) as bot:
+def bot(shared_redis, model, tmp_path):
+    with closing(Bot(shared_redis, tmp_path / "data")) as bot:
         bot.configure(anthropic_api_key="test-key", anthropic_base_url=model.url)
         yield bot
 
 
 @pytest.fixture
-def linear(bot, model):
+def linear(bot, model, shortcut):
     with new_linear() as stand_in:
-        yield LinearPlace(bot, model, stand_in)
+        yield LinearPlace(bot, model, shortcut.to(stand_in))
 
 
 @pytest.fixture
-def github(bot, model, request):
+def github(bot, model, shortcut, request):
     """Signed in as an App, unless the test is parametrised with `sign_in`."""
     sign_in = request.getfixturevalue("sign_in") if "sign_in" in request.fixturenames else "app"
     with new_github() as stand_in:
-        yield GitHubPlace(bot, model, stand_in, sign_in)
+        yield GitHubPlace(bot, model, shortcut.to(stand_in), sign_in)
 
 
 @pytest.fixture(params=["linear", "github"])

@@ -1,13 +1,16 @@
 """The whole service inside the test process: the real receiver, real Redis and real RQ workers, run on demand."""
 
+import logging
 import threading
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import islice
 
 import uvicorn
 from fastapi.testclient import TestClient
-from rq import SimpleWorker
+from rq import Queue, SimpleWorker
 from rq.serializers import JSONSerializer
-from rq.timeouts import TimerDeathPenalty
+from rq.timeouts import BaseDeathPenalty
 
 from debatebot.config import Config
 from debatebot.settings import Settings
@@ -16,21 +19,47 @@ from debatebot_workers.jobs import entry
 from debatebot_workers.jobs.services import Services
 from debatebot_workers.processes.receiver import address, listen
 
+logging.getLogger("rq.worker").setLevel(logging.WARNING)
+
+
+class _NoTimeLimit(BaseDeathPenalty):
+    """RQ's own needs the main thread, or a thread for each job."""
+
+    def setup_death_penalty(self):
+        pass
+
+    cancel_death_penalty = setup_death_penalty
+
 
 class _Worker(SimpleWorker):
-    """Leaves pytest's signal handlers alone, and skips RQ's remote commands, heartbeats and cleaning at each start."""
+    """Runs, retries and fails jobs as any worker does, but doesn't tell Redis about itself. Nobody is watching it."""
 
-    death_penalty_class = TimerDeathPenalty  # signals work only on the main thread
-    should_run_maintenance_tasks = False
+    death_penalty_class = _NoTimeLimit
 
-    def _install_signal_handlers(self):
+    def heartbeat(self, *_, **__):
         pass
 
-    def subscribe(self):
-        pass
+    set_state = heartbeat
 
-    def heartbeat(self, timeout=None, pipeline=None):
-        pass
+    def drain(self, most):
+        take = partial(Queue.dequeue_any, self.queues, None, self.connection, serializer=JSONSerializer)
+        for job, queue in islice(iter(take, None), most):
+            self.execute_job(job, queue)
+
+
+async def _post(app, path, delivery):
+    """Straight to the application, as a server would hand it on. Returns the status and the body."""
+    said = []
+
+    async def receive():
+        return {"type": "http.request", "body": delivery.body}
+
+    async def send(message):
+        said.append(message)
+
+    headers = [(name.lower().encode(), value.encode()) for name, value in delivery.headers.items()]
+    await app({"type": "http", "method": "POST", "path": path, "query_string": b"", "headers": headers}, receive, send)
+    return said[0]["status"], said[1]["body"]
 
 
 def _unpaced(settings):
@@ -42,8 +71,8 @@ def _unpaced(settings):
 
 
 class Bot:
-    def __init__(self, redis_url, data_dir):
-        self._redis_url = redis_url
+    def __init__(self, redis, data_dir):
+        self.redis = redis
         self._values = {"debatebot_data_dir": data_dir}
         self.trackers = {}  # stand-ins, by name
         self.sent = []  # (tracker, delivery), all that were ever delivered
@@ -55,8 +84,7 @@ class Bot:
         """As a restart with new settings would."""
         self._values |= variables | ({} if config is None else {"config": Config.model_validate(config)})
         self.settings = _unpaced(Settings(**self._values))
-        self.services = Services.on(self._redis_url, self.settings)
-        self.redis = self.services.store.redis
+        self.services = Services.using(self.redis, self.settings)
         self._client = None
 
     @property
@@ -85,10 +113,14 @@ class Bot:
         return [(name, it) for name, stand_in in self.trackers.items() for it in stand_in.take_deliveries()]
 
     def deliver(self, deliveries):
-        for tracker, delivery in deliveries:
-            response = self.client.post(f"/webhooks/{tracker}", content=delivery.body, headers=delivery.headers)
-            assert response.status_code == 200, response.text
-            self.sent.append((tracker, delivery))
+        async def post_each(app):
+            for tracker, delivery in deliveries:
+                status, body = await _post(app, f"/webhooks/{tracker}", delivery)
+                assert status == 200, body
+                self.sent.append((tracker, delivery))
+
+        if deliveries:
+            self.client.portal.call(post_each, self.client.app)
 
     def settle(self, debates=True, faults=False):
         """Delivers and works until nothing is left. With `faults`, jobs may fail, and are retried without a wait."""
@@ -128,7 +160,8 @@ class Bot:
         worker = _Worker(
             queues,
             serializer=JSONSerializer,
+            prepare_for_work=False,
             exception_handlers=[lambda job, kind, error, traceback: errors.append(error)],
         )
-        worker.work(burst=True, max_jobs=most, logging_level="WARNING")
+        worker.drain(most)
         return errors

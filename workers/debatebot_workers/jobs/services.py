@@ -5,6 +5,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import Self
 
+from redis import Redis
+
 from debatebot.core.subject import SubjectRef
 from debatebot.operations.expenses import Kind, Purpose
 from debatebot.queue import Queues
@@ -28,7 +30,10 @@ class Services:
 
     @classmethod
     def on(cls, redis_url: str, settings: Settings, *, patient: bool = False) -> Self:
-        redis = connect(redis_url, patient=patient)
+        return cls.using(connect(redis_url, patient=patient), settings)
+
+    @classmethod
+    def using(cls, redis: Redis, settings: Settings) -> Self:
         return cls(settings, Store(redis), Queues(redis), Relations(redis), Throttle(redis))
 
     def meter(
