@@ -71,6 +71,16 @@ def test_metrics_count_deliveries_work_and_spend_and_hold_no_subject_text(bot, l
     assert [text for text in ("Confidential", "ENG-", "invented") if text in response.text] == []
 
 
+def test_todays_spend_counts_a_debate_that_failed(bot, linear):
+    usual = linear.model.answer
+    linear.model.answer = lambda call: usual(call) if call.schema_name == "PanelReview" else HttpError(401)
+    linear.new_issue().label()
+    found = samples(bot.client.get("/metrics"))
+
+    assert (found["debates", "failed"], found["spend_dollars",], found["spend_today_dollars", "question"]) == (1, 0, 0)
+    assert found["spend_today_dollars", "debate"] > 0
+
+
 def test_metrics_need_the_token_once_it_is_set(bot, linear, get):
     assert (bot.client.get("/metrics").status_code, get("/metrics").status_code) == (401, 200)
 

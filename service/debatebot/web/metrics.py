@@ -1,6 +1,8 @@
 """Prometheus metrics. Every label comes from a fixed set, so none holds anything from a subject."""
 
 from collections.abc import Collection, Iterator, Mapping
+from datetime import UTC, datetime
+from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -10,6 +12,7 @@ from rq import Queue
 
 from debatebot.core.gate import Status
 from debatebot.operations.catalogue import Catalogue
+from debatebot.operations.expenses import Kind, expenses
 from debatebot.operations.health import QUEUES, live_workers, oldest_wait
 from debatebot.operations.statistics import ENDINGS
 from debatebot.operations.summary import DELETED
@@ -52,7 +55,7 @@ class _Stored(Collector):
 
     def collect(self) -> list[Metric]:
         try:
-            found = [*self._queues(), self._limits(), *self._cases()]
+            found = [*self._queues(), self._limits(), *self._cases(), self._spent_today()]
         except RedisError:
             found = []
         return [GaugeMetricFamily("debatebot_redis_up", "Whether Redis answered.", value=bool(found)), *found]
@@ -83,6 +86,12 @@ class _Stored(Collector):
         tokens = {"input": totals["input_tokens"], "output": totals["output_tokens"]}
         yield _gauge("spend_tokens", "Tokens of completed debates.", "direction", tokens)
         yield GaugeMetricFamily("debatebot_spend_dollars", "Known cost of completed debates.", value=totals["dollars"])
+
+    def _spent_today(self) -> Metric:
+        dollars: dict[str, float] = dict.fromkeys(get_args(Kind), 0.0)
+        for it in expenses(self._redis, [datetime.now(UTC).date()], debates=()):
+            dollars[it.kind] += it.amount.dollars
+        return _gauge("spend_today_dollars", "Known cost of every model call since midnight UTC.", "kind", dollars)
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
