@@ -14,7 +14,7 @@ class Turn:
 
     id: str
     kind: Literal["delegation", "mention", "message", "stop"]
-    comment: Comment  # the one that shows it in the thread, or else one made up for it, with the turn's ID
+    comment: Comment  # as the thread shows it; if it doesn't, one is made up with the turn's ID
 
 
 @dataclass(frozen=True)

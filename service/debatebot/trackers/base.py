@@ -53,7 +53,7 @@ class Urgency(IntEnum):
 class Routine(Frozen):
     """Says that an event asks for nothing, so that the receiver may be able to drop it. It never decides a gate."""
 
-    basis: str | None = None  # the subject's, as the payload has it; None if this kind of event can't change it
+    basis: str | None = None  # `Snapshot.basis` as of the payload; None if this event can't change it
     label_added: str | None = None
     label_removed: str | None = None
 
@@ -76,7 +76,7 @@ class Event(Frozen):
     session: str | None = None  # something happened in the agent session with this ID
     opens_session: bool = False  # it has just begun, and the tracker is waiting for a sign of life
     routine: Routine | None = Field(None, exclude=True)
-    urgency: Urgency | None = None  # where the rest doesn't tell it
+    urgency: Urgency | None = None  # None leaves the queue to infer it
     swept: bool = False  # the sweep asked, and pays for the look from its share
     may_merge: bool = False  # set by the queue: any look that begins later does its work
 
@@ -129,7 +129,7 @@ class Related(Frozen):
     name: str = ""
     url: str = ""
     text: str = ""
-    unread: str = ""  # why, as a clause
+    unread: str = ""  # the reason that it is withheld, as a clause
 
     @classmethod
     def issue(cls, kind: str, issue: Subject) -> Self:
@@ -154,11 +154,11 @@ class Snapshot(Frozen):
     stored_description: str = ""  # as the tracker holds it, with the escapes and links that it added
     labels: tuple[str, ...] = ()
     comments: tuple[Comment, ...] = ()  # oldest first
-    line_notes: dict[str, str | None] = Field(default_factory=dict)  # the rows of our notes on a diff, by thread
+    line_notes: dict[str, str | None] = Field(default_factory=dict)  # by thread on the diff, the row it is about
     sessions: tuple[str, ...] = ()  # the IDs of our agent sessions in the thread
     parent: Subject | None = None  # only if all who can see the subject may see it
-    ancestors: tuple[Ancestor, ...] = ()  # that can hold it, nearest first
-    sub_issues: tuple[SubjectRef, ...] = ()  # the unfinished ones, which it can hold
+    ancestors: tuple[Ancestor, ...] = ()  # whose gates can hold it, nearest first
+    sub_issues: tuple[SubjectRef, ...] = ()  # the unfinished ones, which its gate can hold
     documents: tuple[Related, ...] = ()  # its own
     confidential: bool = False  # only one team may see it
     state: WorkflowState | None = None  # None where the tracker has no workflow to hold
@@ -208,7 +208,7 @@ class Tracker(Protocol):
         """An upload that one of the subject's texts shows. Nothing is fetched from any host but the tracker's own."""
 
     def areas(self, known: Iterable[str]) -> list[str]:
-        """The parts whose changes must be asked for one by one. `known` are subject IDs that we have met."""
+        """The places, such as repositories, that `changes` is asked about. `known` are subject IDs that we have met."""
 
     def changes(self, since: datetime, areas: Iterable[str]) -> list[Event]:
         """Hints for whatever has changed there, as webhooks would give them."""
@@ -234,7 +234,7 @@ class Tracker(Protocol):
         """Creates labels that don't exist yet, and leaves all others alone."""
 
     def write_description(self, snapshot: Snapshot, text: str) -> Subject:
-        """Replaces an issue's, whatever it is by now. Returns the issue as the tracker saved it."""
+        """Replaces an issue's description, even if it has changed. Returns the issue as the tracker saved it."""
 
     def move_back(self, snapshot: Snapshot, state_id: str | None) -> WorkflowState:
         """Moves an issue to that state or, if that is a finished one, to its first. Needs `snapshot.state`."""

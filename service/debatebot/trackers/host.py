@@ -69,7 +69,7 @@ class CodeHost(Protocol):
     def report(self, repository: str, sha: str, report: GateReport, *, as_read: bool = False) -> None:
         """Makes the gate of a commit say this. Writes nothing if it already does.
 
-        `as_read` saves a request, where the caller knows of no report on it since its pull request was read.
+        `as_read` saves a request. Pass it only if nobody has reported on the commit since its pull request was read.
         """
 
     def open_threads(self, pull: PullRequest, body: str, threads: Sequence[NewThread]) -> dict[str, str | None]:

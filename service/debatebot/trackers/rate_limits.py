@@ -30,10 +30,10 @@ return ahead
 
 @dataclass(frozen=True)
 class Limit:
-    """One that has been reached."""
+    """A rate limit that has been reached."""
 
     tracker: str
-    account: str  # that an App is installed on; empty for a key or a token
+    account: str  # where the App is installed; empty for a key or a token
     until: datetime
 
     def __str__(self) -> str:

@@ -205,7 +205,7 @@ class GitHubApi:
             return self._exchange(method, path, home, query, body, accept)
 
     def _turn(self, home: str | None, is_write: bool) -> AbstractContextManager[None]:
-        """An App has an allowance for each account that it is installed on. A stranger's is none of ours."""
+        """An App has an allowance for each account that it is installed on. Anonymous requests aren't counted."""
         if not (self._throttle and home):
             return nullcontext()
         account = home.partition("/")[0].lower() if isinstance(self._source, Installations) else ""

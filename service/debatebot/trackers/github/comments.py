@@ -85,5 +85,5 @@ class CommentWriter:
 
 
 def _is_on_a_line(comment: Comment | None) -> bool:
-    """Only those have threads."""
+    """Only comments on a line of the diff have threads."""
     return comment is not None and kind_of(comment.id) is Kind.REVIEW_COMMENT

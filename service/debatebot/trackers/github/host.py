@@ -86,7 +86,7 @@ class GitHubHost:
         return None if data is None else decode(data, f"{path} on {branch}")
 
     def pulls_headed_by(self, repository: str, sha: str) -> tuple[PullRequest, ...]:
-        # Asking by commit misses forks, and commits that the default branch has. One missed could open the gate.
+        # GitHub's lookup by commit misses forks and merged commits, and a missed pull request could open the gate.
         numbers = sorted(number for number, head in self._open_heads(repository).items() if head == sha)
         pulls = (self.pull(IssueName(repository, number).id) for number in numbers)
         return tuple(pull for pull in pulls if pull and pull.open and pull.head == sha)
@@ -122,7 +122,7 @@ class GitHubHost:
         return self._api.get(wire.Pull, name.repository, f"/pulls/{name.number}", reuse=True)
 
     def _open_heads(self, repository: str) -> dict[int, str]:
-        """All are listed only if the overview's, which changed last, don't reach back to those that we know."""
+        """Lists all open pull requests only if more have changed since the last look than the overview shows."""
         overview, known = self._api.last_overview(repository), self._heads.get(repository)
         recent = overview.recent_pulls.nodes if overview else []
         heads = {it.number: it.head for it in recent}

@@ -46,7 +46,7 @@ def image(api: GitHubApi, snapshot: Snapshot, url: str) -> bytes:
     if not (upload and url.startswith(hosts)):
         raise TrackerError(ELSEWHERE)
     name = IssueName.of(snapshot.subject.ref.id)
-    # A public post is asked for as a stranger, or it could borrow a private repository's upload.
+    # A public post is read without our token, or it could expose a private repository's upload.
     page = api.rendered(name.repository, f"/issues/{name.number}", as_stranger=snapshot.subject.public)
     for link in map(html.unescape, _SOURCE.findall(page)):
         if link.startswith(hosts) and upload[0] in urlsplit(link).path:

@@ -25,7 +25,7 @@ _THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: Stri
 
 
 class _UnsentReview(Exception):
-    """With a token we are also a person, who can't send one review while writing another."""
+    """A token's owner has a review in draft, and GitHub allows each person only one."""
 
 
 def open_threads(api: GitHubApi, pull: PullRequest, body: str, threads: Sequence[NewThread]) -> dict[str, str | None]:

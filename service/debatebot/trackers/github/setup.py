@@ -30,7 +30,7 @@ EVENTS = (
     "merge_group",
 )
 EXTRA_EVENTS = ("repository",)  # asked for, but a rename is followed without it
-CHECK_EVENTS = ("check_run", "check_suite")  # an App that may write checks gets its own without asking
+CHECK_EVENTS = ("check_run", "check_suite")  # GitHub sends these unasked to an App that may write checks
 
 
 class NewApp(Frozen):

@@ -28,8 +28,8 @@ class Edit:
 @dataclass(frozen=True)
 class Thread:
     comments: list[Comment]  # oldest first
-    edits: dict[str, Edit]  # the last ones that we learned of on the way, by comment ID
-    line_notes: dict[str, str | None]  # the rows of our own, by comment ID
+    edits: dict[str, Edit]  # by comment ID, the latest edit, where this read happened to give it
+    line_notes: dict[str, str | None]  # by comment ID, the row that each of our line comments is about
 
 
 def read_thread(api: GitHubApi, name: IssueName, topic: wire.Topic) -> Thread:

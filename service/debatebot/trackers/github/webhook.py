@@ -35,7 +35,7 @@ class _Envelope(Frozen):
 
 class _Topic(Basis):
     number: Annotated[int, Field(gt=0, lt=10**10)]
-    pull_request: object = None  # of an issue that is one
+    pull_request: object = None  # present if the issue is a pull request
     updated_at: AwareDatetime | None = None
 
 
@@ -132,7 +132,7 @@ def _post_event(kind: Kind) -> Callable[[object], Event | Ignored]:
         )  # with a token, we write as a person
         if is_a_bots and change.sender.id == post.user.id and change.action != "deleted":
             return Ignored("a bot's comment")
-        # Where nobody asked for a debate, only `/debate` is meant for us, unless a linked issue holds a pull request.
+        # On an undebated subject only `/debate` matters, unless it is a pull request that a linked issue holds.
         may_ask = "/debate" in post.body.casefold() or change.shows_a_debate
         is_on_a_pull = kind is not Kind.COMMENT or change.topic.pull_request is not None
         return Event(

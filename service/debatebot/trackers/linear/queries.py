@@ -14,7 +14,7 @@ _SESSION = "agentSession @include(if: $asApp) { id appUser { isMe } }"
 _AS_APP = "$asApp: Boolean = false"
 _SUBJECT = f"id identifier title description url trashed creator {{ {_USER} }}"
 _RELATIVE = f"{_SUBJECT} {_TEAM} state {{ {_STATE} }}"
-_GENERATIONS = 5  # of issues above one, that can hold it
+_GENERATIONS = 5  # how many levels of parents can hold an issue
 
 
 def _page(field: str, fields: str, size: int, arguments: str = "") -> str:

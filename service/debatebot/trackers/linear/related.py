@@ -105,7 +105,7 @@ def _linked_documents(api: LinearApi, snapshot: Snapshot, issue: _Surroundings) 
 
 
 def _slugs(subject: Subject, *texts: str) -> list[str]:
-    """Of the documents in the subject's own workspace that the texts link to."""
+    """The slugs of the documents that the texts link to, in the subject's own workspace."""
     workspace = re.escape(subject.url.partition("/issue/")[0])
     links = re.findall(rf"{workspace}/document/([\w%-]+)", "\n".join(texts), re.IGNORECASE)
     return list(dict.fromkeys(link.rpartition("-")[2] for link in links))

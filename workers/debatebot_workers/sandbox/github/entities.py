@@ -8,7 +8,7 @@ from typing import Any, Literal
 from debatebot_workers.sandbox.github.git import Change, Git
 
 Json = dict[str, Any]
-CommentKind = Literal["issue_comment", "pull_request_review", "pull_request_review_comment"]  # as their webhooks are
+CommentKind = Literal["issue_comment", "pull_request_review", "pull_request_review_comment"]  # the webhooks' names
 
 new_id = itertools.count(1000).__next__
 
@@ -76,7 +76,7 @@ class Repo:
     git: Git
     private: bool
     default_branch: str
-    installed: bool = True  # whether the App is
+    installed: bool = True  # whether the App is installed on it
     former_names: list[str] = field(default_factory=list)
     labels: dict[str, Label] = field(default_factory=dict)  # by name in lower case
     issues: list["Issue"] = field(default_factory=list)  # with pull requests, oldest first
@@ -150,7 +150,7 @@ class Pull(Issue):
 class Comment:
     issue: Issue = field(repr=False)
     kind: CommentKind
-    id: int  # each kind counts for itself, so two kinds can share one
+    id: int  # each kind of comment is numbered apart, so IDs can collide
     author: User
     body: str
     created_at: datetime
@@ -163,7 +163,7 @@ class Comment:
     line: int | None = None
     reacted: list[tuple[User, str]] = field(default_factory=list)
     start_line: int | None = None  # of a comment on several lines
-    resolved: bool = False  # the thread that it begins
+    resolved: bool = False  # said of the thread that it begins
 
     @property
     def node_id(self) -> str:

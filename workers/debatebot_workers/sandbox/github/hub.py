@@ -26,7 +26,7 @@ class Hub(Threads):
             return repo
 
     def rename_repository(self, repo: Repo, name: str) -> None:
-        """Under another owner, that is a transfer."""
+        """A name with another owner makes it a transfer."""
         with self.lock:
             (owner, short), before = repo.name.split("/"), self.views.repo(repo)
             repo.former_names, repo.name = [*repo.former_names, repo.name.lower()], name
@@ -114,7 +114,7 @@ class Hub(Threads):
             return sha
 
     def dequeue(self, pull: Pull, by: User | None = None) -> None:
-        """Those behind it are built again."""
+        """The merge commits of those behind it are made again."""
         with self.lock:
             repo = pull.repo
             place = [other for other, _ in repo.queue].index(pull)

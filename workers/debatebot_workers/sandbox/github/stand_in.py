@@ -49,7 +49,7 @@ class GitHubStandIn(Hub, StandIn):
         self._expiries: dict[str, float] = {}
         self._faults: list[tuple[str, Fault]] = []
         self._uploads: dict[str, tuple[Repo, bytes]] = {}  # by UUID
-        self._signature = uuid.uuid4().hex  # of links to them
+        self._signature = uuid.uuid4().hex  # in the signed links to uploads
 
     def __exit__(self, *details: object) -> None:
         super().__exit__(*details)

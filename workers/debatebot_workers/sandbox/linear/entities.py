@@ -175,7 +175,7 @@ class Comment(Entity):
     parent: "Comment | None" = field(default=None, repr=False)
     edited_at: datetime | None = None
     reactions: list[str] = field(default_factory=list)  # emoji names
-    session: "AgentSession | None" = field(default=None, repr=False)  # of the thread that it is the root of
+    session: "AgentSession | None" = field(default=None, repr=False)  # if this comment begins its thread
 
     @property
     def url(self) -> str:

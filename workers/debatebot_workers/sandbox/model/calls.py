@@ -48,7 +48,7 @@ class Call:
     max_tokens: int
     usage: Usage = field(default_factory=Usage)
     tools: list[str] = field(default_factory=list)  # the names of those on offer
-    turns: int = 0  # that the model has already taken in this conversation
+    turns: int = 0  # how many the model has already taken in this conversation
     looks: list[Look] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # what the user has said since the first of those turns
     images: list[bytes] = field(default_factory=list)
@@ -152,5 +152,5 @@ def joined(blocks: list[Json]) -> str:
 
 
 def unmarked(block: Json) -> Json:
-    """Where the cache's breakpoints stand is no part of a conversation."""
+    """Without cache breakpoints, which may move while the conversation stays the same."""
     return {name: value for name, value in block.items() if name != "cache_control"}
