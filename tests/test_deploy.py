@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -56,16 +57,15 @@ def test_the_image_is_given_all_that_it_is_built_from_and_no_secrets():
     assert {f"!{it}" for it in needed} <= set(rules)
 
 
-def test_a_worker_container_is_healthy_only_with_its_own_workers_on_every_queue(bot, redis_url):
-    def check():
-        command = [sys.executable, ROOT / "deploy" / "worker_health.py"]
-        return subprocess.run(command, env=os.environ | {"REDIS_URL": redis_url}, capture_output=True, text=True)
-
+def test_a_worker_container_is_healthy_only_with_its_own_workers_on_every_queue(bot, redis_url, monkeypatch):
+    check = ROOT / "deploy" / "worker_health.py"
+    monkeypatch.setenv("REDIS_URL", redis_url)
     elsewhere = Worker(["debates", "reconcile", "short"], connection=bot.redis)
     elsewhere.hostname = "another-machine"
     for worker in (elsewhere, Worker(["reconcile", "short"], connection=bot.redis)):
         worker.register_birth()
-    assert check().stderr == "This host has no live worker for: debates.\n"
+    with pytest.raises(SystemExit, match=r"^This host has no live worker for: debates\.$"):
+        runpy.run_path(str(check))
 
     Worker(["debates"], connection=bot.redis).register_birth()
-    assert check().returncode == 0
+    assert subprocess.run([sys.executable, check]).returncode == 0

@@ -14,6 +14,7 @@ from debatebot.core.record_file import RecordFile
 from debatebot.core.subject import SubjectRef
 from debatebot.store import connect
 from debatebot_workers.processes.local_redis import LocalRedis
+from tests.support.seeding import seeded
 from tests.support.stored import everything_in
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -83,7 +84,7 @@ def test_an_export_in_format_1_comes_back_whole_with_its_indexes(run, imported, 
 
 
 def test_a_backup_mends_a_lost_record_and_later_replies_still_count(run, bot, linear):
-    issue = linear.debated_issue(rows="C1 I1")
+    issue = seeded(linear.new_issue(), "C1 I1")
     assert run("export", "backup.jsonl").code == 0
     assert stat.S_IMODE(Path("backup.jsonl").stat().st_mode) == 0o600
     issue.reply("agree C1")
@@ -183,7 +184,7 @@ def test_an_export_that_fails_leaves_the_last_one_alone(terminal):
 
 
 def test_forget_leaves_no_trace_in_redis_and_the_gate_shut(run, bot, linear, github):
-    issue = linear.debated_issue(rows="C1")
+    issue = seeded(linear.new_issue(), "C1")
     pull = github.open_pull(description="Fixes ENG-1")
     pull.reply("/debate")
     pull.reply("override C1: a private reason")

@@ -15,6 +15,7 @@ from debatebot_workers.cli.mcp_server import create_server
 from tests.support.panel import investigation, raised
 from tests.support.repos import Repo, write_files
 from tests.support.reviewers import answers_with
+from tests.support.seeding import seeded
 
 TOKEN = "a-token-för-the-team"
 
@@ -113,7 +114,7 @@ def test_an_agent_is_told_what_went_wrong_and_stopped_by_the_days_cap(laptop, mo
 
 
 def test_a_pull_requests_brief_holds_its_issues(laptop, linear, github):
-    linear.debated_issue(rows="C1")
+    seeded(linear.new_issue(), "C1")
     github.open_pull(description="Fixes ENG-1")
 
     brief = json.loads(laptop.run("brief", "acme/shop#1", "--json").out)
@@ -141,7 +142,7 @@ def test_a_sub_issues_brief_waits_on_its_parent_though_nobody_has_touched_it(lap
 
 
 def test_the_route_only_reads_and_only_with_the_token(laptop, linear):
-    linear.debated_issue()
+    seeded(linear.new_issue())
     client, bearer = linear.bot.client, {"Authorization": f"Bearer {TOKEN}".encode()}
     assert client.get("/api/brief?subject=ENG-1").status_code == 401
     assert client.post("/api/brief?subject=ENG-1", headers=bearer).status_code == 405
@@ -158,6 +159,6 @@ def test_a_server_with_no_token_has_no_route(terminal, linear):
 
 
 def test_beside_the_service_the_brief_comes_from_its_store(terminal, linear, redis_url):
-    linear.debated_issue(rows="C1")
+    seeded(linear.new_issue(), "C1")
     terminal.export(REDIS_URL=redis_url)
     assert "Problem c1" in terminal.run("brief", "ENG-1").out

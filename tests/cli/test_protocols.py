@@ -1,4 +1,3 @@
-import io
 import json
 import re
 
@@ -89,22 +88,13 @@ def test_a_script_gets_the_clarifying_question_and_answers_with_a_flag(terminal,
 
 
 @pytest.mark.parametrize(("typed", "code"), [("Only the orders table.\n", 0), ("", 3)])
-def test_a_person_at_a_terminal_is_asked_the_question(terminal, model, monkeypatch, typed, code):
-    monkeypatch.setattr("tests.support.terminal.io", _AtAKeyboard)
+def test_a_person_at_a_terminal_is_asked_the_question(terminal, model, typed, code):
     model.answer = deliberating(framer=VAGUE)
-    result = terminal.run(*COUNCIL, stdin=typed)
+    result = terminal.run(*COUNCIL, stdin=typed, typed=True)
 
     assert result.code == code
     assert "Your answer:" in result.err
     assert typed.strip() in model.calls[-1].shared
-
-
-class _AtAKeyboard:
-    TextIOWrapper = io.TextIOWrapper
-
-    class BytesIO(io.BytesIO):
-        def isatty(self):
-            return True
 
 
 def test_approve_writes_the_three_files_once_and_agrees_the_row(terminal, shop):

@@ -38,6 +38,6 @@ def isolate(monkeypatch, variables):
 
 @cache
 def _key():
-    key = rsa.generate_private_key(65537, 2048)
+    key = rsa.generate_private_key(65537, 1024)  # each sign-in checks the key, which is slow for a long one
     form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     return key.private_bytes(*form).decode()

@@ -3,11 +3,15 @@
 import io
 import sys
 from dataclasses import dataclass
+from functools import cache
 
 import pytest
+import typer.main
 
 from debatebot.settings import Environment
 from debatebot_workers.cli import main
+
+_get_command = cache(typer.main.get_command)  # Typer would read every command's signature again at each run
 
 
 @dataclass
@@ -25,6 +29,7 @@ class Keyboard(io.BytesIO):
 class Terminal:
     def __init__(self, folder, monkeypatch, capsys):
         self.folder, self._monkeypatch, self._capsys = folder, monkeypatch, capsys
+        monkeypatch.setattr(typer.main, "get_command", _get_command)
         monkeypatch.chdir(folder)
         for name in Environment.model_fields:
             monkeypatch.delenv(name.upper(), raising=False)
