@@ -59,6 +59,12 @@ def delegate(issue, by=None, **how):
     return Talk(issue, issue.stand_in.delegate(issue.issue, by or issue.place.maintainer), **how)
 
 
+def delegate_and_seed(issue, rows="C1 C2 I1"):
+    talk = delegate(issue, debates=False)
+    seeded(issue, rows)
+    return talk
+
+
 def mention(issue, text, by=None, parent=None, **how):
     return Talk(issue, issue.stand_in.mention(issue.issue, text, by or issue.place.maintainer, parent), **how)
 
@@ -109,7 +115,7 @@ def test_a_session_is_acknowledged_while_another_worker_holds_the_subject(issue,
 
 
 def test_an_answer_counts_once_and_is_answered_in_the_session_however_linear_shows_it(issue):
-    talk, rows = delegate(issue), {"C1": "linked", "C2": "unlinked", "I1": "none"}
+    talk, rows = delegate_and_seed(issue), {"C1": "linked", "C2": "unlinked", "I1": "none"}
     for answers, (row, comment) in enumerate(rows.items(), 1):
         talk.say(f"defer {row}", comment=comment)
         issue.reply("Looks fine otherwise.")
@@ -121,7 +127,7 @@ def test_an_answer_counts_once_and_is_answered_in_the_session_however_linear_sho
 
 
 def test_deleting_an_answer_takes_it_back_for_good(issue):
-    talk = delegate(issue)
+    talk = delegate_and_seed(issue)
     issue.delete(talk.say("agree all"))
     talk.say("status")
 
@@ -130,7 +136,7 @@ def test_deleting_an_answer_takes_it_back_for_good(issue):
 
 
 def test_decisions_made_in_the_thread_close_the_session_without_nagging(issue):
-    talk = delegate(issue)
+    talk = delegate_and_seed(issue)
     issue.reply("agree C1")
     issue.reply("agree all")
     assert talk.kinds == ["thought", "elicitation", "response"]
@@ -157,19 +163,12 @@ def test_a_mention_with_a_command_is_that_command_under_the_workspace_s_name_for
     assert (len(linear.model.calls), len(history(issue, Requested))) == (calls + 2, 1)
 
 
-def test_any_other_mention_asks_for_one_debate(linear, site):
-    for text, protocol, focus in [
-        ("@debatebot", None, ""),
-        ("@debatebot debate", None, ""),
-        ("@debatebot debate this please", None, ""),
-        ("Hey @debatebot, can you review the retry logic", None, "review the retry logic"),
-        ("@debatebot council Should we shard?", "council", "Should we shard?"),
-        ("@debatebot /debate perspectives", "perspectives", ""),
-    ]:
-        talk = mention(linear.new_issue(), text, debates=False)
-        [request] = history(talk.issue, Requested)
-        assert (request.protocol, request.focus, request.by.name) == (protocol, focus, "maintainer")
-        assert talk.session.status == "active"
+def test_any_other_mention_asks_for_one_debate(issue):
+    talk = mention(issue, "Hey @debatebot, can you review the retry logic", debates=False)
+
+    [request] = history(issue, Requested)
+    assert (request.protocol, request.focus, request.by.name) == (None, "review the retry logic", "maintainer")
+    assert talk.session.status == "active"
 
 
 def test_a_mention_that_was_heard_before_its_session_began_is_not_obeyed_again(issue, site, bot):
@@ -290,7 +289,7 @@ def test_copies_of_our_activities_are_neither_replies_nor_traces_of_a_record(iss
 
 
 def test_after_the_store_is_lost_an_old_session_is_not_obeyed_again(issue, bot, model):
-    talk = delegate(issue)
+    talk = delegate_and_seed(issue)
     talk.say("agree all", comment="none")
     calls, shown = len(model.calls), talk.shown
     bot.redis.flushall()
@@ -312,8 +311,7 @@ def test_with_only_a_key_agent_events_are_ignored(linear):
 
 
 def test_a_decision_in_own_words_is_proposed_and_confirmed_in_the_session(linear, issue):
-    linear.panel_raises("C1 I1")
-    talk = delegate(issue)
+    talk = delegate_and_seed(issue, "C1 I1")
     linear.model.answer = lambda call: sorting("decision", "agree all")
 
     talk.say("All fair, we'll do the lot.")
@@ -336,7 +334,7 @@ def test_once_there_is_a_record_a_mention_buys_a_debate_only_by_asking_for_one(l
 
 
 def test_a_question_is_answered_in_its_session_and_only_there(linear, issue):
-    talk = delegate(issue)
+    talk = delegate_and_seed(issue)
     answers = {"ReplySort": sorting("question", row="C1"), "QuestionAnswer": answering("Anyone can call it.")}
     linear.model.answer = lambda call: answers[call.schema_name]
 

@@ -60,8 +60,11 @@ def test_policy_narrows_who_may_start_decide_and_skip(tracker):
     issue.reply("/debate", by=tracker.author)
     assert "Policy names who can start a debate" in issue.last_bot_comment
 
-    issue.reply("/debate")
-    issue.reply("agree all")
+    issue.write("/debate")
+    tracker.bot.settle(debates=False)
+    assert issue.labels == {"debate:running"}
+
+    seeded(issue).write("agree all")
     issue.reply("/debate skip: in a hurry")
     assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {})
 

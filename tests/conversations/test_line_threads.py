@@ -1,6 +1,5 @@
 import pytest
 
-from debatebot.core.evidence import Evidence
 from debatebot.trackers.github import reviews
 from tests.support.github import CHANGE, SIGN_INS
 from tests.support.pushes import PATH, Pushing, finding, saying
@@ -45,9 +44,7 @@ def debated(github, *edits):
 
 def with_rows_on_lines(pull, **how):
     """As `debated` leaves it, without the debate."""
-    lines = {"C1": 20, "C2": 21, "C3": 39}
-    cites = {row: Evidence(quote=f"line_{n}", path=PATH, line=n, verified=True) for row, n in lines.items()}
-    return seeded(pull, "C1 C2 C3", cites=cites, **how)
+    return seeded(pull, "C1 C2 C3", lines={"C1": 20, "C2": 21, "C3": 39}, **how)
 
 
 def threads(pull):

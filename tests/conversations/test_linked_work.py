@@ -25,7 +25,7 @@ def test_an_issue_that_is_debated_later_shuts_its_pull_requests(linear, github):
     linear.stand_in.attach(issue.issue, f"{github.stand_in.url}/acme/shop/pull/{attached.issue.number}")
     assert (named.check.state, attached.check.state) == ("success", "success")
 
-    issue.label()
+    issue.label(debates=False)
     assert (named.check.state, attached.check.state) == ("failure", "failure")
 
 

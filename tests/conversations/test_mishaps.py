@@ -90,10 +90,10 @@ def test_after_redis_is_wiped_a_reply_is_told_that_the_record_is_gone(tracker):
 def test_a_very_long_synthesis_brings_every_row_within_the_limit(tracker):
     titles = [("critical", f"Problem {n} " + "with a_long | winded title " * 4) for n in range(20)]
     issue, answer = tracker.new_issue(), raising(titles)
+    text = "It *goes* wrong. " * (tracker.comment_limit // 680)  # 60 of these overflow a comment by half
 
     def wordy(call):
-        said = answer(call)
-        long = dict.fromkeys(["problem", "consequence", "fix"], "It *goes* wrong. " * 200)
+        said, long = answer(call), dict.fromkeys(["problem", "consequence", "fix"], text)
         return said | ({"findings": [finding | long for finding in said["findings"]]} if "findings" in said else {})
 
     tracker.model.answer = wordy
@@ -101,6 +101,7 @@ def test_a_very_long_synthesis_brings_every_row_within_the_limit(tracker):
     issue.reply("override C1-C20: " + "a long reason " * 30)
 
     assert issue.decisions == {f"C{n}": "override" for n in range(1, 21)}
+    assert "More follows in the next comment." in issue.record
     assert all(len(comment.body) <= tracker.comment_limit for comment in issue.bot_comments)
 
 

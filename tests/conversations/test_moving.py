@@ -47,7 +47,7 @@ def test_so_is_one_whose_webhook_overtakes_the_labels(linear):
 
 
 def test_an_open_gate_lets_the_work_start_and_that_move_stands_when_it_shuts_again(linear):
-    issue = seeded(linear.new_issue())
+    issue = linear.debated_issue()
     issue.write("agree all")
     issue.move("In Progress")
     assert (issue.state, notes(issue)) == ("In Progress", [])

@@ -7,7 +7,7 @@ import pytest
 from debatebot_workers.jobs.reply_classifier import prepare_sorting
 from debatebot_workers.jobs.short_job import run_short_job
 from debatebot_workers.sandbox.model import Refusal
-from tests.support.reviewers import citing, sorting
+from tests.support.reviewers import sorting
 from tests.support.seeding import ref_of, seeded
 
 
@@ -103,9 +103,7 @@ def test_a_reading_is_paid_for_once_even_if_its_worker_dies_before_storing_it(li
 
 def test_a_bare_agree_under_our_note_on_a_line_decides_its_row(github):
     github.sign_in("token")
-    github.model.answer = citing({"Input is evaluated": ("line_20 = eval(text)", "shop/orders.py", 20)})
-    pull = github.new_issue()
-    pull.reply("/debate")
+    pull = seeded(github.new_issue(), "C1", lines={"C1": 20})
     [note] = pull.issue.posts("pull_request_review_comment")
     copy = github.stand_in.review_comment(pull.issue, note.body, "shop/orders.py", 20, by=github.outsider)
 

@@ -136,8 +136,7 @@ class TestPrecedent:
         assert "Problem c1" not in tracker.reviews[-1].shared
 
         first.delete(rejection)
-        tracker.debated_issue(title="Export invoices")
-        assert "VPN" not in tracker.reviews[-1].shared
+        assert tracker.bot.services.relations.precedents("acme/shop") == {}
 
     @pytest.mark.parametrize("public", [True, False])
     def test_a_private_decision_never_reaches_a_public_thread(self, linear, github, public):

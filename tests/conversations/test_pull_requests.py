@@ -33,8 +33,9 @@ def test_a_review_and_a_review_comment_can_start_and_decide_with_form_encoded_we
     pull = github.new_issue()
 
     github.stand_in.review(pull.issue, "/debate", by=github.maintainer)
-    github.bot.settle()
-    assert pull.check.state == "failure"
+    github.bot.settle(debates=False)
+    assert pull.check.state == "pending"
+    assert seeded(pull).check.state == "failure"
 
     github.stand_in.review_comment(pull.issue, "agree all", "shop/orders.py", 20, by=github.maintainer)
     github.bot.settle()
@@ -76,7 +77,7 @@ def test_a_fork_whose_branch_is_also_called_main_is_read_at_its_own_commit_with_
 
 def test_of_301_files_and_a_huge_one_what_was_left_out_is_listed(github):
     many = {f"vendor/lib_{n}.js": f"export const value = {n};\n" * 40 for n in range(299)}
-    pull = github.new_issue(files=many | CHANGE | {"data/orders.csv": "1,2,3,4,5,6,7,8\n" * 1_100_000})
+    pull = github.new_issue(files=many | CHANGE | {"data/orders.csv": "1,2,3,4,5,6,7,8\n" * 70_000})
     pull.reply("/debate")
 
     assert pull.labels == {"debate:blocked"}

@@ -127,9 +127,7 @@ def test_an_answer_is_paid_for_once_even_if_its_worker_dies_and_the_thread_moves
 
 
 def test_a_model_that_cant_call_tools_is_shown_the_code_that_the_row_cites(github, bot):
-    github.model.answer = citing({"Input is evaluated": EVAL})
-    pull = github.new_issue()
-    pull.reply("/debate")
+    pull = seeded(github.new_issue(), "C1", lines={"C1": 20})
     bot.configure({"models": {"tools": False}})
     github.model.answer = lambda call: answering("It runs input.", EVAL)
 

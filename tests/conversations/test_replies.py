@@ -3,7 +3,7 @@ from tests.support.stored import everything_in
 
 
 def test_an_exception_keeps_the_gate_shut_until_it_has_a_reason(tracker):
-    issue = tracker.debated_issue(rows="C1 C2 I1")
+    issue = seeded(tracker.new_issue(), "C1 C2 I1")
 
     issue.reply("agree all except C2")
     assert issue.labels == {"debate:blocked"}

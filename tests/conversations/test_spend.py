@@ -4,6 +4,7 @@ import pytest
 
 from debatebot.core.history import Failed, last
 from debatebot_workers.sandbox.model import ThinkingOnly
+from tests.support.seeding import seeded
 
 
 def only_case(bot):
@@ -43,13 +44,12 @@ def test_a_cap_that_one_voice_runs_into_fails_the_whole_debate_and_its_answers_a
 
 
 def test_the_cap_of_the_day_stops_promise_checks_too(github, bot, model):
-    pull = github.debated_issue("C1")
-    calls = len(model.calls)
-    bot.configure({"limits": {"day_dollars": spent_today(bot)}})
+    pull = seeded(github.new_issue(), "C1")
+    bot.configure({"limits": {"day_dollars": 0.0001}})
     pull.reply("agree all")
     pull.push({"shop/limits.py": "LIMIT = 10\n"}, faults=True)
 
-    assert len(model.calls) == calls
+    assert model.calls == []
     assert any("for one day was reached" in comment.body for comment in pull.bot_comments)
 
 

@@ -32,8 +32,7 @@ def test_its_pull_request_waits_too_and_opens_by_itself(linear, github):
     pull = github.open_pull(description="Fixes ENG-3")
     assert pull.check.state == "success"
 
-    linear.panel_raises("C1")
-    parent.label()
+    seeded(parent, "C1")
     assert pull.check.state == "failure"
     assert pull.check.title.startswith("ENG-3 is held by ENG-1, which has 1 open row")
 
@@ -41,20 +40,24 @@ def test_its_pull_request_waits_too_and_opens_by_itself(linear, github):
     assert pull.check.state == "success"
 
 
-@pytest.mark.parametrize("replies", [["/debate skip: a hotfix"], ["/debate", "reject C1, C2, I1: not here"]])
-def test_a_pass_or_a_skip_of_its_own_frees_it_and_what_is_under_it(linear, github, replies):
-    child = linear.new_issue(parent=seeded(linear.new_issue()).issue)
-    grandchild = linear.new_issue(parent=child.issue)
-    pulls = [github.open_pull(description=f"Fixes ENG-{number}") for number in (2, 3)]
-    child.reply("/debate status")
-    assert "Held by" in child.last_bot_comment
+def test_a_pass_or_a_skip_of_its_own_frees_it_and_what_is_under_it(linear, github):
+    parent = seeded(linear.new_issue())
+    skipped, passed = (linear.new_issue(parent=parent.issue) for _ in range(2))
+    issues = [skipped, passed, *(linear.new_issue(parent=it.issue) for it in (skipped, passed))]
+    pulls = [github.new_issue(description=f"Fixes {it.issue.identifier}") for it in issues]
+    skipped.reply("/debate status")
+    assert "Held by" in skipped.last_bot_comment
+    assert {pull.check.state for pull in pulls} == {"failure"}
 
-    for reply in replies:
-        child.reply(reply)
-    for issue in (child, grandchild):
-        issue.move("In Progress")
+    skipped.write("/debate skip: a hotfix")
+    passed.write("/debate")
+    linear.bot.settle(debates=False)
+    seeded(passed).reply("reject C1, C2, I1: not here")
+    for it in issues:
+        linear.stand_in.move(it.issue, "In Progress", by=linear.author)
+    linear.bot.settle()
 
-    assert {child.state, grandchild.state} == {"In Progress"}
+    assert {it.state for it in issues} == {"In Progress"}
     assert {pull.check.state for pull in pulls} == {"success"}
 
 

@@ -1,6 +1,11 @@
 """What edits, deletions, skips and policy do to decisions, through the real rules."""
 
+import pytest
+
+from debatebot.core.comments.record_comment import record_comments
+from debatebot.core.markdown import Dialect
 from tests.support.pure_thread import AUTHOR, PureIssue
+from tests.support.record_table import decisions_in, table_in
 
 
 def history(issue):
@@ -104,3 +109,17 @@ def test_policy_can_keep_authors_from_setting_aside_their_own_critical_rows():
 
 def test_policy_can_make_consider_rows_gate():
     assert PureIssue("N1", consider_gates=True).labels == {"debate:blocked"}
+
+
+@pytest.mark.parametrize("dialect", [Dialect("plus", 10_000), Dialect("details", 65_400)], ids=["linear", "github"])
+def test_very_long_findings_and_reasons_leave_every_decision_in_comments_within_the_limit(dialect):
+    rows = [f"C{n}" for n in range(1, 21)]
+    issue = PureIssue(" ".join(rows))
+    issue.reply("override C1-C20: " + "a long reason " * 30)
+    case, long = issue.case, dict.fromkeys(["problem", "consequence", "fix"], "It *goes* wrong. " * 200)
+    wordy = case.record.model_copy(update={"rows": [row.model_copy(update=long) for row in case.record.rows]})
+
+    comments = record_comments(wordy, case.history, case.policy, dialect)
+
+    assert decisions_in(table_in("\n".join(comments))) == dict.fromkeys(rows, "override")
+    assert max(map(len, comments)) <= dialect.limit

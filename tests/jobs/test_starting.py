@@ -1,6 +1,10 @@
 """What starts a debate and what doesn't, through the real rules."""
 
+import pytest
+
+from debatebot.core.commands import Start
 from debatebot.core.history import Cancelled, Requested, entries
+from debatebot_workers.jobs.reconcile.decide.mentions import read_mention
 from tests.support.pure_pull import PurePull
 from tests.support.pure_thread import OUTSIDER, PureIssue
 
@@ -48,6 +52,20 @@ def test_a_near_miss_is_not_a_paid_debate():
 
     assert issue.plan.effects == []
     assert "status" in issue.answers[-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "protocol", "focus"),
+    [
+        ("@debatebot", None, ""),
+        ("@debatebot debate", None, ""),
+        ("@debatebot debate this please", None, ""),
+        ("@debatebot council Should we shard?", "council", "Should we shard?"),
+        ("@debatebot /debate perspectives", "perspectives", ""),
+    ],
+)
+def test_a_mention_with_no_other_command_asks_for_one_debate(text, protocol, focus):
+    assert read_mention(PureIssue(None).case, text).commands == (Start(protocol, focus),)
 
 
 def test_a_refused_request_to_debate_again_does_not_leave_the_old_pass_showing():
