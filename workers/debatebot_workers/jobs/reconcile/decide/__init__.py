@@ -53,7 +53,7 @@ def decide(facts: Facts, case: Case) -> Plan | Need[Any]:
 
 
 def _notice_lost_record(facts: Facts, plan: Plan) -> None:
-    """Traces of a debate, and nothing stored: the gate is shut, and what was said before is not acted on again."""
+    """If the thread shows a debate but nothing is stored, shuts the gate. Earlier comments count as read."""
     if facts.is_stored:
         return
     comments = facts.snapshot.comments
@@ -65,7 +65,7 @@ def _notice_lost_record(facts: Facts, plan: Plan) -> None:
 
 
 def _take_messages(facts: Facts, plan: Plan) -> None:
-    """In the order of writing. What was said both in a session and in the thread is taken in the session."""
+    """Takes them in the order of writing. One that is both a turn and a comment is taken as the turn."""
     turns = new_turns(facts, plan)
     take_deletions(facts, plan)
     in_sessions = [(turn.comment, (session_id, turn)) for session_id, turn in turns]
@@ -93,7 +93,7 @@ def _report_faults(facts: Facts, plan: Plan) -> None:
     case = plan.case
     if facts.policy_fault and case.record and not facts.pull:  # a pull request's check says it
         plan.say(f"policy:{digest(facts.policy_fault)}", inline(answers.policy_fault(facts.policy_fault)))
-    if case.history and isinstance(case.history[-1], Lost):  # and no reply has been told so
+    if case.history and isinstance(case.history[-1], Lost):  # if a reply had followed, its answer would say this
         plan.say("lost", answers.gate_summary(case.gate, case.history))
 
 

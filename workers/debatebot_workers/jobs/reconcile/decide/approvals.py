@@ -21,7 +21,7 @@ _TURNED_DOWN = (Decision.OVERRIDE, Decision.REJECTED)
 
 
 def as_agreement(case: Case, reply: Replied, command: Command) -> Command:
-    """`approve` agrees the offer's row, and `accept` none. Other commands are left as they are. Raises Refused."""
+    """Turns `approve` into agreeing the offer's row, and `accept` into agreeing nothing. Raises Refused."""
     if command not in (Keyword.APPROVE, Keyword.ACCEPT):
         return command
     if running(case.history):

@@ -18,7 +18,7 @@ def member(facts: Facts, person: Person) -> Member | None:
 
 
 def objection(facts: Facts, person: Person, act: str, allowed: Sequence[str]) -> str | None:
-    """Why this person may not do something, if they may not. An empty `allowed` doesn't narrow."""
+    """Why this person may not do something, if they may not. An empty `allowed` lets any member."""
     known = member(facts, person)
     if known is None:
         return f"Only members of the team can {act}: not guests, bots or people who may only read."

@@ -34,7 +34,7 @@ def changed_comments(facts: Facts, case: Case) -> list[Comment]:
 
 def take_comment(facts: Facts, plan: Plan, comment: Comment) -> None:
     case = plan.case
-    if case.desk.seen.get(comment.id) == digest(comment.body):  # just now, in a session
+    if case.desk.seen.get(comment.id) == digest(comment.body):  # it was just taken as a turn in a session
         return
     text = redact(comment.body)
     # Where nobody asked for a debate, "agree all" is meant for someone else.
@@ -51,7 +51,7 @@ def take_reading(facts: Facts, plan: Plan, comment: Comment, reading: Reading) -
         if comment.id not in case.desk.seen and reading.has_words and reading.commands not in _ASIDES:
             drop_proposal(plan, comment.author.id)
         _route(facts, plan, comment, reading)
-    if facts.snapshot.comment(comment.id):  # one that was never in the thread can't go missing from it
+    if facts.snapshot.comment(comment.id):  # a turn with no comment would later look deleted
         case.desk.seen[comment.id] = digest(comment.body)
 
 
@@ -84,7 +84,7 @@ def _asks(command: Command) -> bool:
 
 
 def _choice_as_note(case: Case, commands: Sequence[Command]) -> Decide | None:
-    """A row's own text may speak of options that the record doesn't list."""
+    """A choice on rows that list no options, as an agreement with a note. Their text may still offer some."""
     without_options = {row.id for row in case.record.rows if not row.options} if case.record else set()
     match commands:
         case [Choose(rows, option)] if without_options.issuperset(rows):

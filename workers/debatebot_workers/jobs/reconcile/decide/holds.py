@@ -74,7 +74,7 @@ def _parent(issue: LinkedIssue, parent: LinkedIssue, public: bool) -> Hold:
 
 
 def _shut_by(issue: LinkedIssue, public: bool) -> str:
-    """In public: the count, and nothing else."""
+    """In public, the open rows are counted but not named."""
     count = len(issue.open_rows)
     rows = f"has {count} open row{'s' * (count != 1)}" if count else "has a shut gate"
     named = f": {', '.join(issue.open_rows)}" if count and not public else ""

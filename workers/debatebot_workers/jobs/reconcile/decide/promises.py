@@ -18,7 +18,7 @@ class Standing:
 
 
 def promise_standings(facts: Facts, case: Case) -> list[Standing]:
-    """On the commit that was debated nothing can have been addressed yet, which takes no model to say."""
+    """Until something is pushed a row is not addressed, and no model is asked."""
     unpushed = [
         Standing(it, Promise(subject=it.subject, row=it.row.id, status="not addressed", remark="Nothing was pushed."))
         for it in _own(facts, case)
@@ -31,7 +31,7 @@ def promise_standings(facts: Facts, case: Case) -> list[Standing]:
 
 
 def plan_promise_check(facts: Facts, plan: Plan) -> None:
-    """One that failed is tried again only when a person has done something."""
+    """A check that failed is tried again only when a person has done something."""
     due = _due(facts, plan.case)
     result = due and _result(plan.case, due)
     a_person_acted = facts.event.actor is not None and not facts.event.actor.is_bot
@@ -60,7 +60,7 @@ def _applies(facts: Facts, case: Case) -> bool:
 
 
 def _was_pushed(facts: Facts, case: Case, row: Row) -> bool:
-    """Since the row was first raised: a later debate may have carried it on to the commit that mends it."""
+    """Since the row was first raised, not since the latest debate, which may be of the commit that mends it."""
     first = next(record for record in case.records if any(it.id == row.id for it in record.rows))
     row = next(it for it in first.rows if it.id == row.id)
     return first.subject is not None and (row.commit or first.subject.head) != facts.snapshot.subject.head

@@ -90,7 +90,7 @@ def _could_have_read(facts: Facts, case: Case, comment: Comment, proposal: Propo
 
 
 def drop_proposal(plan: Plan, person_id: str) -> None:
-    """Its person has written something else, so their next `yes` may be about that."""
+    """This person has since written something else, so their next `yes` may be about that."""
     proposals = plan.case.desk.proposals
     if person_id in proposals:
         proposals[person_id] = proposals[person_id].model_copy(update={"dropped": True})

@@ -20,7 +20,7 @@ from debatebot_workers.jobs.reconcile.decide.short_jobs import await_result, is_
 from debatebot_workers.jobs.reconcile.facts import Facts
 from debatebot_workers.jobs.reconcile.plan import Plan
 
-LONGEST_KEPT = 4000  # characters of a reply in the history, and so before the model
+LONGEST_KEPT = 4000  # characters of a reply that are stored, and so the most that a model reads
 
 
 def refer_for_check(facts: Facts, plan: Plan, reply: Replied, commands: Sequence[Command]) -> None:
@@ -62,7 +62,7 @@ def _refer(facts: Facts, plan: Plan, referral: Referral) -> None:
 
 
 def settle_referrals(facts: Facts, plan: Plan) -> list[Replied]:
-    """Each person's in the order of writing. Returns the replies that are now dealt with."""
+    """Acts on each person's referrals in the order of writing. Returns the replies that are now dealt with."""
     desk, settled, behind = plan.case.desk, list[Replied](), set[str]()
     for referral in [*desk.referrals]:
         if (result := await_result(facts, plan, "sort_reply", referral.key, referral.at)) is None:

@@ -20,7 +20,7 @@ from debatebot_workers.protocols.registry import find_protocol
 from debatebot_workers.scan import clean
 
 _WORDS = r"needsDebate[*_`\"']{0,3} ?: ?[*_`\"' ]{0,3}true\b"
-# It begins or ends its line, which is no quote and no empty box: a template that explains the flag asks for nothing.
+# The flag must begin or end its line, outside a quote or an unticked box, so a template that explains it doesn't count.
 _FLAG = re.compile(
     rf"^(?![ \t]*>|.*\[ \\?\])(?:[-*#`\"' \t]*{_WORDS}|.*\b{_WORDS}[^\w\n]*$)", re.IGNORECASE | re.MULTILINE
 )
@@ -29,7 +29,7 @@ _FLAG = re.compile(
 def request_debate(
     facts: Facts, plan: Plan, by: Person, at: datetime, protocol: str | None, automatic: bool = False, /, **details: str
 ) -> None:
-    """One over the hourly limit is stored as wanted, so the gate is shut until someone debates or skips."""
+    """A request over the hourly limit is stored as wanted, so the gate is shut until someone debates or skips."""
     is_answer = bool(details.get("clarification"))  # it carries on a debate that was counted already
     if not is_answer and (why := _over_the_limit(facts, plan, by, automatic)):
         plan.add(Wanted(at=at, why=why, protocol=protocol))
@@ -55,7 +55,7 @@ def _over_the_limit(facts: Facts, plan: Plan, by: Person, automatic: bool) -> st
 
 
 def take_requests(facts: Facts, plan: Plan) -> None:
-    """All but those made in comments."""
+    """Those made by a label, the description or policy. Comments are taken elsewhere."""
     _take_label(facts, plan)
     if plan.case.gate.status is Status.UNASKED and (why := _requirement(facts, plan)):
         _want(facts, plan, Wanted(at=facts.snapshot.updated_at, why=why, by=_sponsor(facts, plan)))
@@ -67,7 +67,7 @@ def take_requests(facts: Facts, plan: Plan) -> None:
 
 
 def _take_automatic(facts: Facts, plan: Plan) -> None:
-    """Once, unless pushes grow what `solo` reviewed into work for the panel."""
+    """Policy starts one debate. It starts a second if pushes grow what `solo` reviewed into work for the panel."""
     case, latest = plan.case, last(plan.case.history, Requested)
     was_solo = latest and latest.automatic and latest.protocol == "solo" and unreviewed(case.record, case.history)
     has_grown = was_solo and not (running(case.history) or waiting(case.history) or standing_skip(case.history))

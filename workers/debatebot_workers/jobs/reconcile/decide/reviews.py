@@ -76,7 +76,7 @@ def ask_for_review(facts: Facts, plan: Plan, reply: Replied) -> str | None:
 
 
 def _was_asked_for(history: History) -> bool:
-    """Since the last push or debate. So one that failed is tried again by a push or a person, and never by itself."""
+    """Whether a review was requested since the last push or debate. A failed one counts, so it never retries itself."""
     turns = (it for it in reversed(history) if isinstance(it, ReviewRequested | Pushed | Completed))
     return isinstance(next(turns, None), ReviewRequested)
 

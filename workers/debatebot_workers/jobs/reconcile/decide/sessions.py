@@ -36,7 +36,7 @@ def new_turns(facts: Facts, plan: Plan) -> list[tuple[str, Turn]]:
 
 
 def _first_meeting(session: Session) -> SessionState:
-    """If we have answered it before, our record of that is lost. What was said then is not acted on again."""
+    """An unknown session may be one that we answered before the store was lost. Turns up to then count as heard."""
 
     def is_answered(at: datetime) -> bool:
         return session.answered_at is not None and at <= session.answered_at

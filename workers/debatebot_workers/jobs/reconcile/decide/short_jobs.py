@@ -34,7 +34,7 @@ def over_the_limit(facts: Facts, reply: Replied, key: str) -> str | None:
 
 
 def await_result(facts: Facts, plan: Plan, name: str, key: str, since: datetime) -> JobResult | None:
-    """None while there is hope of one, and then the job is kept queued. `name` is its function in `jobs/entry.py`."""
+    """The result, or None while the job may yet finish and is kept queued. `name` is its name in `jobs/entry.py`."""
     if result := result_of(plan.case.history, key):
         return result
     if key in facts.abandoned_jobs or facts.now - since >= _PATIENCE:

@@ -75,7 +75,7 @@ FOR_BUILDING: dict[Keyword, Callable[[Facts, Plan, Replied], str | None]] = {
 
 
 def _shown(facts: Facts, case: Case, reply: Replied) -> Revised:
-    """Raises CannotRevise."""
+    """The revision that the reply's author could have read, if it can still be written. Raises CannotRevise."""
     record, key = check_revisable(case.record, case.history), case.desk.revision or ""
     post, unsent = case.desk.posts.get(result_key(key)), any(result_key(key) in it.key for it in case.desk.outbox)
     comment = facts.snapshot.comment(post.comment_id) if post else None
