@@ -85,6 +85,15 @@ def test_what_the_base_calls_generated_is_only_listed_unless_code_moves_there(pa
     assert "api/client.py: added +1 -0 (not shown: generated)" in pack.diff[0].text
 
 
+@pytest.mark.parametrize("rules", [".gitattributes", ".git/info/attributes"])
+def test_a_checkout_and_its_subfolders_go_by_the_attributes_that_git_does(repo, opened, rules):
+    repo.commit({rules: "client.py linguist-generated\n", "api/client.py": "a = 1\n"})
+    change = repo.pull_request({"api/client.py": "a = 2\n"})
+    for folder in (repo.path, repo.path / "api"):
+        listing = opened(change.model_copy(update={"url": str(folder)})).diff_exhibits(5000)[0]
+        assert listing.text.endswith("client.py: changed +1 -1 (not shown: generated)")
+
+
 def test_what_cannot_be_shown_is_unread_with_its_reason(pack_of):
     after = {
         "prod.auto.tfvars": 'region = "swordfish"\n',

@@ -14,9 +14,9 @@ _ANSWER = re.compile("([^\0]*)\0linguist-generated\0([^\0]*)\0")
 
 def marked_generated(tree: Tree, paths: Iterable[str]) -> dict[str, bool]:
     """`linguist-generated` for the paths that have it, by this tree's rules. They needn't exist there."""
+    if isinstance(tree, CommitTree) and tree.is_mirror and not any(it.endswith(".gitattributes") for it in tree.files):
+        return {}  # a checkout can also have rules above its folder, or in .git/info
     git, commit = tree.git, tree.revision if isinstance(tree, CommitTree) else None
-    if isinstance(tree, CommitTree) and tree.is_whole and not any(it.endswith(".gitattributes") for it in tree.files):
-        return {}
     with TemporaryDirectory() as scratch:
         git = replace(
             git, config=git.config + _CONFIG, variables={**git.variables, "GIT_INDEX_FILE": f"{scratch}/index"}

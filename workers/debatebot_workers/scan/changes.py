@@ -77,7 +77,7 @@ def find_changes(tree: CommitTree, base: str, fork: str) -> list[Change]:
             f"The change touches {len(entries):,} files, and the most that can be debated is {MOST_CHANGED_FILES:,}. "
             "Check its base branch, or split it."
         )
-    olds, news = versions_in((before, [old for _, old, _ in entries]), (tree, [new for _, _, new in entries]))
+    olds, news = versions_in(before, [old for _, old, _ in entries]), versions_in(tree, [new for _, _, new in entries])
     marks = marked_generated(tree.at(base), olds | news)
     return with_hunks([change_of(status, olds.get(old), news.get(new), before, marks) for status, old, new in entries])
 
@@ -101,18 +101,12 @@ def differences(old: CommitTree, new: CommitTree) -> Iterator[tuple[str, str, st
 def renames(old: CommitTree, new: CommitTree) -> dict[str, str]:
     """From each new path to the old."""
     if old.files.keys() <= new.files.keys() or new.files.keys() <= old.files.keys():
-        return {}  # one name has to go, and another to come
+        return {}  # a rename needs both a path that is gone and one that is new
     fields = [shown(it) for it in new.git.run(*_RENAMES, old.revision, new.revision).split(b"\0")[:-1]]
     return dict(zip(fields[2::3], fields[1::3], strict=True))
 
 
-def versions_in(*places: tuple[CommitTree, Sequence[str]]) -> list[dict[str, Version]]:
-    """For each of a repository's trees, those of the paths that it has."""
-    places[0][0].keep((path, tree.files[path]) for tree, paths in places for path in paths if path in tree.files)
-    return [_versions(tree, paths) for tree, paths in places]
-
-
-def _versions(tree: CommitTree, paths: Sequence[str]) -> dict[str, Version]:
+def versions_in(tree: CommitTree, paths: Sequence[str]) -> dict[str, Version]:
     versions = {}
     for path, found in tree.contents([path for path in paths if path in tree.files]):
         file = tree.files[path]

@@ -59,23 +59,15 @@ class Git:
             raise ScanError(_complaint(done.stderr) or f"git {arguments[0]} ended with status {done.returncode}.")
         return done.stdout
 
-    def ask(self, *arguments: str, stdin: bytes = b"") -> str | None:
+    def ask(self, *arguments: str) -> str | None:
         """The output of a command for which failing is an answer."""
         try:
-            return os.fsdecode(self.run(*arguments, stdin=stdin)).removesuffix("\n")
+            return os.fsdecode(self.run(*arguments)).removesuffix("\n")
         except ScanError:
             return None
 
     def commit(self, name: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-
-    def commits(self, *names: str | None) -> list[str | None]:
-        """`commit` for several names, in one call. None stays None."""
-        asked = os.fsencode("".join(f"{name}^{{commit}}\n" if name else "\n" for name in names))
-        lines = (self.ask("cat-file", "--batch-check=%(objectname)", stdin=asked) or "").split("\n")
-        if len(lines) != len(names):  # git gave up at an odd name, or took it for two
-            return [self.commit(name) if name else None for name in names]
-        return [line if line.isalnum() else None for line in lines]
 
     def without_filters(self) -> "Git":
         """Looking at a work tree would run the clean filters that the folder's config names."""

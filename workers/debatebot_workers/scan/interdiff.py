@@ -21,12 +21,13 @@ def new_changes(whole: Sequence[Change], now: CommitTree, fork: str, old_head: s
     then, current = now.at(old_head), {change.path: change for change in whole}
     origins = {new: old for _, old, new in differences(now.at(old_fork), then)}
     paths = sorted({*current, *(change.old_path for change in whole), *origins, *origins.values()})
-    *bases, reviewed, head = versions_in(*((tree, paths) for tree in (now.at(old_fork), now.at(fork), then, now)))
+    bases = {commit: versions_in(now.at(commit), paths) for commit in {old_fork, fork}}
+    reviewed, head = versions_in(then, paths), versions_in(now, paths)
     expected = {}
     left = {old for new, old in origins.items() if new != old} - reviewed.keys()  # the base's edits follow a rename
     for path in (path for path in paths if path not in left):
         origin = origins.get(path, path)
-        if version := _carried_over(reviewed.get(path), bases[0].get(origin), bases[1].get(origin)):
+        if version := _carried_over(reviewed.get(path), bases[old_fork].get(origin), bases[fork].get(origin)):
             expected[path] = version._replace(path=path)
     renamed = {new: old for new, old in renames(then, now).items() if old in expected and new in head}
     changes = []

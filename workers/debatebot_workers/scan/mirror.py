@@ -17,8 +17,6 @@ _CREDENTIAL_HELPER = """!f() { printf 'username=%s\\npassword=%s\\n' "$SCAN_USER
 _INDEX_HISTORY = ("commit-graph", "write", "--reachable", "--split", "--changed-paths", "--max-new-filters=50000")
 _STALLED = (("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "120"))
 
-_Commits = tuple[str, str | None, str | None]  # the head, the base, and what was last reviewed if the clone has it
-
 
 def bare_repository(slot: Path) -> Git:
     clone = slot / "clone.git"
@@ -37,15 +35,15 @@ def fetch(repository: Repository, slot: Path) -> tuple[Git, str, str | None]:
     with locked(slot / "fetch.lock"):
         for stale in (*clone.folder.glob("refs/scan/*.lock"), *clone.folder.glob("objects/info/**/*.lock")):
             stale.unlink()  # left by a worker that was killed
-        commit, base, reviewed = _fetch_together(clone, repository) or _fetch_apart(clone, repository)
-        if repository.since and not reviewed:
+        commit, base = _fetch_together(clone, repository) or _fetch_apart(clone, repository)
+        if repository.since and not clone.commit(repository.since.head):
             with suppress(ScanError):  # a force-push may have done away with it
                 _fetch(clone, repository, repository.since.head, _REVIEWED)
         clone.ask(*_INDEX_HISTORY)
         return clone, commit, base
 
 
-def _fetch_together(clone: Git, repository: Repository) -> _Commits | None:
+def _fetch_together(clone: Git, repository: Repository) -> tuple[str, str] | None:
     """A change's head and base, over one connection. None if either is lacking."""
     if not repository.base:
         return None
@@ -54,16 +52,14 @@ def _fetch_together(clone: Git, repository: Repository) -> _Commits | None:
         _download(clone, repository, f"+{head}:{_HEAD}", f"+{repository.base}:{_BASE}")
     except ScanError:
         return None
-    since = repository.since.head if repository.since else None
-    commit, base, reviewed = clone.commits(repository.commit or _HEAD, _BASE, since)
-    return (commit, base, reviewed) if commit and base else None
+    commit, base = clone.commit(repository.commit or _HEAD), clone.commit(_BASE)
+    return (commit, base) if commit and base else None
 
 
-def _fetch_apart(clone: Git, repository: Repository) -> _Commits:
+def _fetch_apart(clone: Git, repository: Repository) -> tuple[str, str | None]:
     """Tries other ways to the head, and says what is lacking."""
     commit = _fetch_head(clone, repository)
-    base = _fetch(clone, repository, repository.base, _BASE) if repository.base else None
-    return commit, base, clone.commit(repository.since.head) if repository.since else None
+    return commit, _fetch(clone, repository, repository.base, _BASE) if repository.base else None
 
 
 def _fetch_head(clone: Git, repository: Repository) -> str:

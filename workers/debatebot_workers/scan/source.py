@@ -107,7 +107,7 @@ class Source:
 def open_source(repository: Repository, slot: Path) -> Source:
     if is_remote(repository):
         git, commit, base = fetch(repository, slot)
-        source = Source(repository, CommitTree(git, commit, is_whole=True), slot, base)
+        source = Source(repository, CommitTree(git, commit, is_mirror=True), slot, base)
     else:
         source = _open_folder(repository, slot)
     if not source.tree.files and not source.base:
@@ -124,12 +124,11 @@ def _open_folder(repository: Repository, slot: Path) -> Source:
     git, name = Git(Path(repository.url).absolute()), repository.name
     if not git.folder.is_dir():
         raise ScanError(f"The folder of {name} doesn't exist.")
-    is_bare, _, subfolder = (git.ask("rev-parse", "--is-bare-repository", "--show-prefix") or "").partition("\n")
-    if is_bare == "true" or (is_bare and _is_committed(git)):
-        commit, base = _resolve(git, repository)
+    if _is_committed(git) or git.ask("rev-parse", "--is-bare-repository") == "true":
+        tree = CommitTree(git, _resolve(git, name, repository.commit or repository.ref or "HEAD"))
+        base = _resolve(git, name, repository.base) if repository.base else None
         note = f"{name} has uncommitted changes, which were not read."
-        notes = (note,) if is_bare != "true" and _has_uncommitted_changes(git) else ()
-        return Source(repository, CommitTree(git, commit, is_whole=not subfolder), slot, base, notes)
+        return Source(repository, tree, slot, base, (note,) if _has_uncommitted_changes(git) else ())
     if repository.base:
         raise ScanError(f"{name} has no git history, so it can't be compared with {repository.base}.")
     note = f"{name} has no git history, so its files were read as they are now."
@@ -140,15 +139,10 @@ def _is_committed(git: Git) -> bool:
     return bool(git.ask("ls-tree", "--name-only", "HEAD"))
 
 
-def _resolve(git: Git, repository: Repository) -> tuple[str, str | None]:
-    """The commit to read, and that of the base."""
-    name, head = repository.name, repository.commit or repository.ref or "HEAD"
-    commit, base = git.commits(head, repository.base)
-    if not commit:
-        raise ScanError(f"{name} is empty: it has no commits." if head == "HEAD" else f"{name} has no {head}.")
-    if repository.base and not base:
-        raise ScanError(f"{name} has no {repository.base}.")
-    return commit, base
+def _resolve(git: Git, name: str, revision: str) -> str:
+    if commit := git.commit(revision):
+        return commit
+    raise ScanError(f"{name} is empty: it has no commits." if revision == "HEAD" else f"{name} has no {revision}.")
 
 
 def _has_uncommitted_changes(git: Git) -> bool:

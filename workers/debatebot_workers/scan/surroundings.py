@@ -27,8 +27,10 @@ def changed_code(source: Source) -> list[Change]:
 
 
 def around_changes(source: Source) -> Iterator[Exhibit]:
-    for change in changed_code(source):
-        if change.status in ("changed", "renamed") and source.lines(change.path):
+    edited = [change for change in changed_code(source) if change.status in ("changed", "renamed")]
+    source.load(change.path for change in edited)
+    for change in edited:
+        if source.lines(change.path):
             excerpts = source.excerpts(change.path)
             for span in islice(dict.fromkeys(excerpts.around(hunk.added.start) for hunk in change.hunks), 3):
                 yield excerpts.exhibit(span, "around the change")
@@ -40,7 +42,7 @@ def touched_names(source: Source) -> list[str]:
     for change in changed_code(source):
         before = find_definitions(change.old_path, "\n".join(change.old_lines))
         old += [name for hunk in change.hunks for name in _innermost(before, hunk.removed)]
-        after = find_definitions(change.path, source.text(change.path) or "")
+        after = find_definitions(change.path, "\n".join(change.new_lines))
         new += [name for hunk in change.hunks for name in _innermost(after, hunk.added)]
     return list(dict.fromkeys(old + new))[:_MOST_NAMES]
 

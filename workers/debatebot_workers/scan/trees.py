@@ -49,68 +49,52 @@ class File(NamedTuple):
         return "over 1 MB" if self.is_huge else None
 
 
-_Entry = tuple[str, File]  # with its path
-
-
 class Tree(ABC):
     git: Git
     revision: str
     files: dict[str, File]
-    _kept: dict[str, Text | str]  # contents, by blob
 
     def texts(self, paths: Iterable[str]) -> Iterator[tuple[str, str | None]]:
         """Not yet redacted. None for what is absent, off limits or not text."""
         return ((path, found.content if isinstance(found, Text) else None) for path, found in self.contents(paths))
 
     def contents(self, paths: Iterable[str]) -> Iterator[tuple[str, Text | str]]:
-        """Each file's text, or the reason why there is none, in the order given. Memory stays bounded."""
-        known = [(path, self._known(path)) for path in paths]
-        fresh = self._decoded((path, self.files[path]) for path, found in known if not found)
-        return ((path, found or next(fresh)) for path, found in known)
-
-    def _known(self, path: str) -> Text | str | None:
-        file = self.files.get(path)
-        return file.obstacle(path) or self._kept.get(file.blob) if file else "absent"
-
-    def _decoded(self, files: Iterable[_Entry]) -> Iterator[Text | str]:
-        batch: list[_Entry] = []
+        """Each file's text, or the reason why there is none. Memory stays bounded."""
+        batch: list[str] = []
         size = 0
-        for path, file in files:
-            batch.append((path, file))
-            size += file.size
+        for path in paths:
+            if obstacle := self.files[path].obstacle(path) if path in self.files else "absent":
+                yield path, obstacle
+                continue
+            batch.append(path)
+            size += self.files[path].size
             if size > _BATCH_BYTES:
-                yield from map(_content, self._read(batch))
+                yield from zip(batch, map(_content, self._read(batch)), strict=True)
                 batch, size = [], 0
         if batch:
-            yield from map(_content, self._read(batch))
+            yield from zip(batch, map(_content, self._read(batch)), strict=True)
 
     @abstractmethod
-    def _read(self, files: Sequence[_Entry]) -> Iterator[bytes | None]: ...
+    def _read(self, paths: Sequence[str]) -> Iterator[bytes | None]: ...
 
 
 class CommitTree(Tree):
     """Where `git` runs in a subfolder of a checkout, the tree is that subfolder's."""
 
-    def __init__(self, git: Git, commit: str, *, is_whole: bool = False) -> None:
+    def __init__(self, git: Git, commit: str, *, is_mirror: bool = False) -> None:
         self.git = git
         self.revision = commit
-        self.is_whole = is_whole  # known not to be a subfolder's
+        self.is_mirror = is_mirror  # in our own bare clone
         self.files = _list_files(git, commit)
         self._listings = {commit: self.files}
-        self._kept = {}
 
     def at(self, commit: str) -> "CommitTree":
-        """The same folder at another commit. The two share what has been listed and kept."""
+        """The same folder at another commit. Each commit is listed only once."""
         if commit not in self._listings:
             self._listings[commit] = _list_files(self.git, commit)
         other = copy(self)
         other.revision, other.files = commit, self._listings[commit]
         return other
-
-    def keep(self, files: Iterable[_Entry]) -> None:
-        """Reads files of any commit in one go, and holds them for `contents`."""
-        new = {it.blob: (path, it) for path, it in files if it.blob not in self._kept and not it.obstacle(path)}
-        self._kept.update(zip(new, self._decoded(new.values()), strict=True))
 
     def blob(self, path: str) -> bytes:
         return self.git.run("cat-file", "blob", self.files[path].blob)
@@ -119,10 +103,10 @@ class CommitTree(Tree):
         """Git's own test, for a file too large to decode. No one writes 50 MB under an asset's name by hand."""
         return self.files[path].size > _LARGEST_SNIFFED or b"\0" in self.blob(path)[:8000]
 
-    def _read(self, files: Sequence[_Entry]) -> Iterator[bytes | None]:
-        output = self.git.run("cat-file", "--batch", stdin="".join(f"{file.blob}\n" for _, file in files).encode())
+    def _read(self, paths: Sequence[str]) -> Iterator[bytes | None]:
+        output = self.git.run("cat-file", "--batch", stdin="".join(f"{self.files[p].blob}\n" for p in paths).encode())
         position = 0
-        for path, _ in files:
+        for path in paths:
             start = output.index(b"\n", position) + 1
             if not (size := output[position:start].split()[-1]).isdigit():
                 raise ScanError(f"The content of {path} is missing from the clone, which is partial or damaged.")
@@ -138,7 +122,6 @@ class FolderTree(Tree):
         ignored = (f"--exclude={name}/" for name in (".hg", ".svn", ".venv", "__pycache__", "node_modules"))
         self._folder = folder
         self._names: dict[str, str] = {}
-        self._kept = {}
         self.files = {}
         for name in self.git.run("ls-files", "-z", "--others", "--exclude-standard", *ignored).split(b"\0")[:-1]:
             with suppress(OSError):
@@ -148,8 +131,8 @@ class FolderTree(Tree):
                 self._names[path] = os.fsdecode(name)
         self.revision = digest(*(f"{path} {file.blob}" for path, file in self.files.items()))
 
-    def _read(self, files: Sequence[_Entry]) -> Iterator[bytes | None]:
-        for path, _ in files:
+    def _read(self, paths: Sequence[str]) -> Iterator[bytes | None]:
+        for path in paths:
             try:
                 with os.fdopen(os.open(self._folder / self._names[path], os.O_RDONLY | os.O_NOFOLLOW), "rb") as file:
                     content = file.read(_LARGEST_FILE)
