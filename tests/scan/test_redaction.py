@@ -58,6 +58,12 @@ def test_a_random_secret_is_caught_however_it_begins(spell):
     assert {redact(line) for line in lines} == {"WEBHOOK_SECRET=[redacted]"}
 
 
+def test_a_jwt_is_looked_for_only_as_far_as_the_next_place_where_one_could_start():
+    """Else the time grows with the square of such a run."""
+    false_starts = "eyJ-_" * 5
+    assert redact(f"{false_starts}eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}") == f"{false_starts}[redacted]"
+
+
 def test_a_short_password_and_a_token_in_italics_are_caught():
     assert redact(f"Password={RANDOM[:10]}; _ghp_{RANDOM[:36]}_") == "Password=[redacted]; _[redacted]"
 

@@ -26,7 +26,8 @@ _SHAPES = (
     r"(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|SG\.[\w-]{22}\.[\w-]{43}",
     r"shp(?:at|ca|pa|ss)_[0-9a-f]{32}|do[opr]_v1_[0-9a-f]{64}|dckr_pat_[\w-]{20,}|hv[sb]\.[\w-]{24,}",
     r"AGE-SECRET-KEY-1[0-9A-Z]{58}",
-    r"eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}",
+    # A JWT. Its header ends where another could start, or a long run would be read again from each start in it.
+    r"eyJ(?:(?![_-]_eyJ)[\w-]){10,}+\.eyJ[\w-]{10,}\.[\w-]{10,}",
 )
 _TOKEN = re.compile(f"(?=[AGSdeghlnprswxy]){_START}(?:{'|'.join(_SHAPES)})", re.ASCII)
 _SLACK_HOOK = re.compile(r"(hooks\.slack\.com/services/)T\w{6,20}/B\w{6,20}/\w{20,}")
