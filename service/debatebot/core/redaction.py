@@ -11,25 +11,38 @@ from debatebot.core.credentials import find_credentials, is_random
 _MARK = "[redacted]"
 # In JSON, a token at the start of a line follows the n of \n.
 _START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=(?<![A-Za-z0-9])_)|(?<=%3D)|(?<=%20))"
-_SHAPES = (
-    r"sk-ant-[\w-]{16,}",
-    r"lin_(?:api|oauth|wh)_[A-Za-z0-9]{16}[\w-]*",
-    r"ghs_\d{1,20}_eyJ[\w-]+(?:\.[\w-]+){0,2}",  # a GitHub App's newer tokens end in a JWT
-    r"gh[pousr]_[A-Za-z0-9]{16}[\w-]*",
-    r"github_pat_[A-Za-z0-9]{16}\w*",
-    r"(?:AKIA|ASIA|ABIA|ACCA)[0-9A-Z]{16}\b",
-    r"sk-(?:proj|svcacct|admin|or-v1)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}",
-    r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}(?:\.\w+){0,2}",
-    r"(?:xox[abeprs]|xapp)-\d[\w-]{10,}",
-    r"[sr]k_(?:live|test)_[A-Za-z0-9]{20,}|whsec_[A-Za-z0-9+/=]{24,}",
-    r"AIza[\w-]{35}|GOCSPX-[\w-]{20,}|ya29\.[\w-]{30,}",
-    r"(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|SG\.[\w-]{22}\.[\w-]{43}",
-    r"shp(?:at|ca|pa|ss)_[0-9a-f]{32}|do[opr]_v1_[0-9a-f]{64}|dckr_pat_[\w-]{20,}|hv[sb]\.[\w-]{24,}",
-    r"AGE-SECRET-KEY-1[0-9A-Z]{58}",
+# The prefixes of a kind of token, and the pattern of what follows them.
+_SHAPES = {
+    "sk-ant-": r"[\w-]{16,}",
+    "lin_api_ lin_oauth_ lin_wh_": r"[A-Za-z0-9]{16}[\w-]*",
+    "ghs_": r"\d{1,20}_eyJ[\w-]+(?:\.[\w-]+){0,2}",  # a GitHub App's newer tokens end in a JWT
+    "ghp_ gho_ ghu_ ghs_ ghr_": r"[A-Za-z0-9]{16}[\w-]*",
+    "github_pat_": r"[A-Za-z0-9]{16}\w*",
+    "AKIA ASIA ABIA ACCA": r"[0-9A-Z]{16}\b",
+    "sk-proj- sk-svcacct- sk-admin- sk-or-v1-": r"[\w-]{20,}",
+    "sk-": r"[A-Za-z0-9]{32,}",
+    "glpat- gldt- glrt- glptt-": r"[\w-]{20,}(?:\.\w+){0,2}",
+    "xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-": r"\d[\w-]{10,}",
+    "sk_live_ sk_test_ rk_live_ rk_test_": r"[A-Za-z0-9]{20,}",
+    "whsec_": r"[A-Za-z0-9+/=]{24,}",
+    "AIza": r"[\w-]{35}",
+    "GOCSPX-": r"[\w-]{20,}",
+    "ya29.": r"[\w-]{30,}",
+    "npm_ hf_": r"[A-Za-z0-9]{30,}",
+    "pypi-AgE": r"[\w-]{30,}",
+    "SG.": r"[\w-]{22}\.[\w-]{43}",
+    "shpat_ shpca_ shppa_ shpss_": r"[0-9a-f]{32}",
+    "doo_v1_ dop_v1_ dor_v1_": r"[0-9a-f]{64}",
+    "dckr_pat_": r"[\w-]{20,}",
+    "hvs. hvb.": r"[\w-]{24,}",
+    "AGE-SECRET-KEY-1": r"[0-9A-Z]{58}",
     # A JWT. Its header ends where another could start, or a long run would be read again from each start in it.
-    r"eyJ(?:(?![_-]_eyJ)[\w-]){10,}+\.eyJ[\w-]{10,}\.[\w-]{10,}",
-)
-_TOKEN = re.compile(f"(?=[AGSdeghlnprswxy]){_START}(?:{'|'.join(_SHAPES)})", re.ASCII)
+    "eyJ": r"(?:(?![_-]_eyJ)[\w-]){10,}+\.eyJ[\w-]{10,}\.[\w-]{10,}",
+}
+_PREFIXES = " ".join(_SHAPES).split()
+_ANY_SHAPE = "|".join(f"(?:{'|'.join(map(re.escape, prefixes.split()))}){rest}" for prefixes, rest in _SHAPES.items())
+_INITIALS = "".join(sorted({prefix[0] for prefix in _PREFIXES}))
+_TOKEN = re.compile(f"(?=[{_INITIALS}]){_START}(?:{_ANY_SHAPE})", re.ASCII)
 _SLACK_HOOK = re.compile(r"(hooks\.slack\.com/services/)T\w{6,20}/B\w{6,20}/\w{20,}")
 _URL_PASSWORD = re.compile(r"(://[\w.%+-]{0,100}:)([^\s\"'\\/<>`,]{3,300})(?=@[\w\[$\{])")
 _AUTHORIZATION = re.compile(r"((?:Bearer|bearer|Basic|uthorization: [Tt]oken) )([\w.~+/-]{20,}=*)", re.ASCII)
@@ -45,7 +58,7 @@ _KEY_END = re.compile(r"[^-]{0,80}-----END |\s*\Z")
 
 def redact(text: str) -> str:
     """Keeps the number of lines, and keeps JSON valid."""
-    text = _TOKEN.sub(_MARK, _without_private_keys(text))
+    text = _without_tokens(_without_private_keys(text))
     text = _SLACK_HOOK.sub(rf"\1{_MARK}", text)
     text = _URL_PASSWORD.sub(lambda m: m[0] if _PLACEHOLDER.match(m[2]) else m[1] + _MARK, text)
     text = _AUTHORIZATION.sub(lambda m: m[1] + _MARK if is_random(m[2]) else m[0], text)
@@ -62,6 +75,11 @@ def redact_stored(markdown: str) -> str:
     typed = as_typed(markdown)
     lines = zip(*(it.split("\n") for it in (markdown, typed, redact(typed))), strict=True)
     return "\n".join(stored if safe == plain else safe for stored, plain, safe in lines)
+
+
+def _without_tokens(text: str) -> str:
+    """Most texts hold no prefix, and looking for each is quicker than trying the pattern at every character."""
+    return _TOKEN.sub(_MARK, text) if any(prefix in text for prefix in _PREFIXES) else text
 
 
 def _without_credentials(text: str) -> str:
