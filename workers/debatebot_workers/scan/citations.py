@@ -78,14 +78,15 @@ def _occurrences(pieces: list[str], text: str) -> Iterator[int]:
         return
     if any(len(piece) < _SHORTEST_PIECE for piece in pieces[:-1]):
         return
-    for first in re.finditer(re.escape(pieces[0]), text):
-        end = first.end()
+    searched = 0
+    while (first := text.find(pieces[0], searched)) >= 0:
+        end = searched = first + len(pieces[0])
         for piece in pieces[1:]:
             if (start := text.find(piece, end, end + _LONGEST_GAP + len(piece))) < 0:
                 break
             end = start + len(piece)
         else:
-            yield first.start()
+            yield first
 
 
 def _essence(text: str) -> str:
