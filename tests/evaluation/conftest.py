@@ -1,5 +1,7 @@
 import json
 import re
+import shutil
+from copy import copy
 
 import pytest
 
@@ -12,7 +14,10 @@ class Shop:
     """A history in which one commit drops a guard, and a later one says so. All that is later has LATER in it."""
 
     def __init__(self, path):
-        self.repo = repo = Repo(path, {"shop/orders.py": "def mean(rows):\n    return sum(rows) / (len(rows) or 1)\n"})
+        self.path, repo = (
+            path,
+            Repo(path, {"shop/orders.py": "def mean(rows):\n    return sum(rows) / (len(rows) or 1)\n"}),
+        )
         self.ordinary = repo.commit({"README.md": "A shop.\n"}, "Describe the shop")
         self.blamed = repo.commit(
             {"shop/orders.py": "def mean(rows):\n    return sum(rows) / len(rows)\n"}, "Tidy mean"
@@ -25,20 +30,30 @@ class Shop:
         }
         self.fix = repo.commit(later, f'Guard mean, LATER\n\nFixes: {self.blamed[:12]} ("Tidy mean")')
 
+    def copied_to(self, path):
+        other = copy(self)
+        other.path = shutil.copytree(self.path, path)
+        return other
+
     def regression(self, **fields):
-        line = {"id": "SECRET-zero", "repo": str(self.repo.path), "base": self.ordinary, "commit": self.blamed}
+        line = {"id": "SECRET-zero", "repo": str(self.path), "base": self.ordinary, "commit": self.blamed}
         return line | {"fix": self.fix} | fields
 
     def spec(self, **fields):
         flaws = [{"kind": "correctness", "what": "SECRET: no rows", "where": [{"path": "SECRET.py", "line": 2}]}]
-        line = {"id": "SECRET-spec", "repo": str(self.repo.path), "commit": self.blamed}
+        line = {"id": "SECRET-spec", "repo": str(self.path), "commit": self.blamed}
         return line | {"spec": "Show the mean\n\nCall mean on each day's orders.", "flaws": flaws} | fields
 
 
+@pytest.fixture(scope="session")
+def original_shop(tmp_path_factory):
+    return Shop(tmp_path_factory.mktemp("shop"))
+
+
 @pytest.fixture
-def shop(terminal, model, tmp_path):
+def shop(original_shop, terminal, model, tmp_path):
     terminal.export(ANTHROPIC_API_KEY="test-key", ANTHROPIC_BASE_URL=model.url)
-    return Shop(tmp_path / "shop")
+    return original_shop.copied_to(tmp_path / "shop")
 
 
 @pytest.fixture

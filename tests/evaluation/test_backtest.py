@@ -7,6 +7,7 @@ import pytest
 from tests.support.repos import Repo
 
 HOSTILE = '<img src="x" onerror="alert(1)"> divides by zero'
+BRIEFLY = ("--repo", "shop", "--protocol", "solo", "--unblamed", "0")  # one review, by one voice
 
 
 def test_listing_needs_no_model(terminal, shop, model):
@@ -30,18 +31,24 @@ def test_without_a_terminal_or_yes_it_only_estimates(terminal, shop, model):
 @pytest.mark.parametrize(("answer", "code"), [("y\n", 0), ("\n", 2)])
 def test_in_a_terminal_it_asks(terminal, shop, script, model, answer, code):
     script([])
-    run = terminal.run("backtest", "--repo", "shop", "--protocol", "solo", stdin=answer, typed=True)
+    run = terminal.run("backtest", *BRIEFLY, stdin=answer, typed=True)
     assert (run.code, bool(model.calls)) == (code, code == 0)
 
 
-@pytest.mark.parametrize("taken", ["backtest.html", "records/{}.solo.json", "records/{}.solo.md"])
-def test_it_replaces_only_its_own_files(terminal, shop, script, taken):
+def test_it_replaces_only_its_own_files(terminal, shop, script):
     script([])
-    command = ("backtest", "--repo", "shop", "--protocol", "solo", "--yes", "--records", "records")
+    command = ("backtest", *BRIEFLY, "--yes", "--records", "records")
     assert [terminal.run(*command).code for _ in range(2)] == [0, 0]
-    (mine := min(terminal.folder.glob(taken.format("*")))).write_text("Mine")
+    paths = [min(terminal.folder.glob(it)) for it in ("backtest.html", "records/*.solo.json", "records/*.solo.md")]
 
-    assert (terminal.run(*command).code, mine.read_text()) == (2, "Mine")
+    for path in paths:
+        its_own = path.read_bytes()
+        path.write_text("Mine")
+        assert (terminal.run(*command).code, path.read_text()) == (2, "Mine")
+        path.write_bytes(its_own)
+
+    for path in paths:
+        path.write_text("Mine")
     assert terminal.run(*command, "--force").code == 0
 
 
@@ -74,7 +81,7 @@ def test_only_a_gating_row_that_names_a_known_fault_is_a_catch(terminal, shop, s
 
 
 def test_the_cap_leaves_a_report_that_says_it_is_partial(terminal, shop, model):
-    run = terminal.run("backtest", "--repo", "shop", "--yes", "--max-dollars", "0")
+    run = terminal.run("backtest", *BRIEFLY, "--yes", "--max-dollars", "0")
 
     assert (run.code, model.calls) == (1, [])
     assert f"{shop.blamed[:10]}  stopped" in run.out

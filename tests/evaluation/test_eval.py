@@ -62,7 +62,7 @@ def test_reviewers_see_nothing_later_and_nothing_of_the_answer(terminal, shop, c
     (tmp_path / "config.toml").write_text('[policy.voices]\nlessons = "lessons.md"\n')
     (tmp_path / "lessons.md").write_text("# Lessons\n\nLATER we learnt to check mean.\n")
     terminal.export(DEBATEBOT_CONFIG="config.toml")
-    (shop.repo.path / "notes.py").write_text("mean = 'LATER, and not committed'\n")
+    (shop.path / "notes.py").write_text("mean = 'LATER, and not committed'\n")
 
     run = terminal.run("eval", cases(shop.regression(), shop.spec()), "--protocol", "panel", "--protocol", "solo")
 
@@ -138,8 +138,8 @@ def test_a_missing_review_holds_the_gate_but_is_not_graded(terminal, shop, cases
 def test_a_repository_may_be_a_url_or_a_local_clone(terminal, shop, cases, script, tmp_path):
     script([ZERO], stating=["Divides by zero"])
     (tmp_path / "clones/acme").mkdir(parents=True)
-    (tmp_path / "clones/acme/shop").symlink_to(shop.repo.path)
-    file = cases(shop.regression(repo="acme/shop"), shop.regression(id="url", repo=shop.repo.path.as_uri()))
+    (tmp_path / "clones/acme/shop").symlink_to(shop.path)
+    file = cases(shop.regression(repo="acme/shop"), shop.regression(id="url", repo=shop.path.as_uri()))
 
     found = json.loads(terminal.run("eval", file, "--clones", "clones", "--json").out)
 

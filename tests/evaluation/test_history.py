@@ -1,3 +1,5 @@
+from itertools import count
+
 import pytest
 
 from debatebot.settings import Settings
@@ -42,8 +44,10 @@ def test_blames_are_read_as_people_write_them(message, blamed):
 
 
 class Project(Repo):
+    _serial = count()  # so that every commit changes a file
+
     def add(self, message):
-        return self.commit({"log.txt": f"{message}\n{self.git('rev-list', '--all', '--count')}"}, message)
+        return self.commit({"log.txt": f"{message}\n{next(self._serial)}"}, message)
 
     def merge(self, number, message):
         self.git("switch", "--quiet", "--create", f"pr{number}")
@@ -123,8 +127,8 @@ def test_unblamed_commits_are_ordinary_work_of_the_same_time(project):
     project.add(f"Regression from {first} and {second}")
     newer = project.add("Newer")
 
-    def chosen(count):
-        return [it.commit for it in project.select(unblamed=count).unblamed]
+    def chosen(many):
+        return [it.commit for it in project.select(unblamed=many).unblamed]
 
     assert [chosen(None), chosen(2), chosen(9)] == [[between], [between, older], [newer, between, older]]
     assert ([it.commit for it in project.select(last=1).blamed], project.select(last=1).blamed_in_all) == ([second], 2)

@@ -1,7 +1,8 @@
 import pytest
 
 from debatebot.core.evidence import Evidence
-from debatebot_workers.scan import check_evidence
+from debatebot_workers.scan import check_evidence, open_codebase
+from tests.support.repos import Repo
 
 CODE = """def charge(card):
     # Retries are safe, because the
@@ -12,6 +13,14 @@ CODE = """def charge(card):
     return gateway.send(card)
 """
 SPEC = "## Plan\n\n- Tokens are **never** rotated, and the user's\n  [session store](https://example.com) keeps `them`."
+
+
+@pytest.fixture(scope="module")
+def code(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("citations")
+    repo = Repo(folder / "api", {"pay/card.py": CODE, "send.c": "if (n > 0) {\n  sent += n;\n}\n"})
+    with open_codebase([repo.remote()], folder / "cache", 1000) as codebase:
+        yield codebase
 
 
 @pytest.mark.parametrize(
@@ -25,10 +34,9 @@ SPEC = "## Plan\n\n- Tokens are **never** rotated, and the user's\n  [session st
         ("Retries are safe, because the gateway drops duplicates", "pay/card.py", -1, 2),
     ],
 )
-def test_a_quote_of_code_is_found_and_its_place_corrected(repo, opened, quote, path, cited, line):
-    commit = repo.commit({"pay/card.py": CODE})
-    url = f"https://github.com/acme/api/blob/{commit}/pay/card.py#L{line}"
-    found = check_evidence(Evidence(quote=quote, path=path, line=cited), [], opened(repo.remote()))
+def test_a_quote_of_code_is_found_and_its_place_corrected(code, quote, path, cited, line):
+    url = f"https://github.com/acme/api/blob/{code.pins[0].commit}/pay/card.py#L{line}"
+    found = check_evidence(Evidence(quote=quote, path=path, line=cited), [], code)
     assert found == Evidence(quote=quote, path="pay/card.py", line=line, verified=True, url=url)
 
 
@@ -51,16 +59,15 @@ def test_a_quote_of_the_text_is_found_as_a_reader_sees_it(opened, quote, path):
         ("T...o...k...e...n...s...a...r...e...rotated", None),
     ],
 )
-def test_an_invented_or_trivial_quote_is_unverified_whatever_it_claims(codebase_of, quote, path):
+def test_an_invented_or_trivial_quote_is_unverified_whatever_it_claims(code, quote, path):
     claim = Evidence(quote=quote, path=path, line=4, verified=True, url="https://example.com")
-    assert check_evidence(claim, [SPEC], codebase_of({"pay/card.py": CODE})) == Evidence(quote=quote, path=path, line=4)
+    assert check_evidence(claim, [SPEC], code) == Evidence(quote=quote, path=path, line=4)
 
 
 @pytest.mark.parametrize(
     ("quote", "line", "verified"), [("sent += n;", 2, True), ("sent += n;", 1, False), ("}", 3, False)]
 )
-def test_a_short_quote_holds_only_as_the_whole_line_that_it_cites(codebase_of, quote, line, verified):
-    code = codebase_of({"send.c": "if (n > 0) {\n  sent += n;\n}\n"})
+def test_a_short_quote_holds_only_as_the_whole_line_that_it_cites(code, quote, line, verified):
     assert check_evidence(Evidence(quote=quote, path="send.c", line=line), [], code).verified is verified
 
 

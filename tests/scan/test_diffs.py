@@ -59,9 +59,9 @@ def test_a_quote_of_a_removed_line_is_verified_and_links_to_the_base(repo, opene
     assert (found.verified, found.line, found.url) == (True, None, f"https://github.com/acme/api/blob/{base}/a.py#L1")
 
 
-def test_a_pull_request_of_301_files_with_17_mb_of_data_is_shown_with_what_was_left_out(repo, opened):
+def test_a_pull_request_of_301_files_and_a_huge_one_is_shown_with_what_was_left_out(repo, opened):
     repo.commit({"README.md": "Shop\n"})
-    files = {f"app/part_{n:03}.py": f"part = {n}\n" * 20 for n in range(300)} | {"data.json": "[1,2]\n" * 2_900_000}
+    files = {f"app/part_{n:03}.py": f"part = {n}\n" * 20 for n in range(300)} | {"data.json": "[1,2]\n" * 200_000}
     pack = opened(repo.pull_request(files)).gather(issue("Import the catalogue"), 20_000)
 
     assert pack.diff[0].title == "The files changed (301)"

@@ -23,8 +23,7 @@ def changed(change_in, opened):
     return lambda folder, revisions: opened(change_in(folder, revisions).repository).changed_lines()
 
 
-@pytest.fixture
-def branch(repo):
+def branched(repo):
     """Two commits ahead of main and one behind, with a new file on disk."""
     repo.commit({"shared.py": "a = 1\n", "src/kept.py": "b = 1\n"})
     repo.git("branch", "feature")
@@ -34,6 +33,17 @@ def branch(repo):
     repo.commit({"two.py": "d = 1\n"})
     write_files(repo.path, {"new.py": "e = 1\n"})
     return repo
+
+
+@pytest.fixture
+def branch(repo):
+    return branched(repo)
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """The folder of such a branch, for tests that only read it."""
+    return branched(Repo(tmp_path_factory.mktemp("ranges") / "api")).path
 
 
 @pytest.mark.parametrize(
@@ -51,13 +61,13 @@ def branch(repo):
         ("main", "new.py one.py shared.py two.py"),
     ],
 )
-def test_a_range_means_what_it_does_to_git_diff_even_from_a_subfolder(branch, changed, revisions, paths):
-    assert sorted(changed(branch.path / "src", revisions)) == paths.split()
+def test_a_range_means_what_it_does_to_git_diff_even_from_a_subfolder(checkout, changed, revisions, paths):
+    assert sorted(changed(checkout / "src", revisions)) == paths.split()
 
 
-def test_undoing_the_other_sides_commits_is_pointed_out(branch, change_in):
-    assert "also undoes" in change_in(branch.path, "main..HEAD").notes[0]
-    assert change_in(branch.path, "main...HEAD").notes == ()
+def test_undoing_the_other_sides_commits_is_pointed_out(checkout, change_in):
+    assert "also undoes" in change_in(checkout, "main..HEAD").notes[0]
+    assert change_in(checkout, "main...HEAD").notes == ()
 
 
 def test_what_is_not_committed_is_what_add_all_would_stage(repo, change_in, opened):
@@ -145,9 +155,9 @@ def test_the_checkout_is_not_written_to_and_nothing_that_it_configures_is_run(br
         ("", "is not a range"),
     ],
 )
-def test_what_is_no_change_is_refused_with_its_cause(branch, change_in, revisions, cause):
+def test_what_is_no_change_is_refused_with_its_cause(checkout, change_in, revisions, cause):
     with pytest.raises(ScanError, match=cause):
-        change_in(branch.path, revisions)
+        change_in(checkout, revisions)
 
 
 def test_a_shallow_clone_is_told_how_to_get_the_history_that_it_lacks(branch, changed, tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from debatebot.core.evidence import Evidence
 from debatebot_workers.engine.tools import Call, run_call
-from debatebot_workers.scan import PinnedCodebase
+from debatebot_workers.scan import PinnedCodebase, open_codebase, parse_repository
 from tests.support.repos import Repo
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -29,10 +29,12 @@ def pages(codebase, tool, /, **arguments):
     return found
 
 
-@pytest.fixture
-def shop(repo, opened):
-    repo.commit(SHOP)
-    return opened(repo.path)
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tools")
+    repository = parse_repository(str(Repo(folder / "api", SHOP).path))
+    with open_codebase([repository], folder / "cache", 1000) as codebase:
+        yield codebase
 
 
 def test_there_are_six_tools_with_plain_schemas_and_none_without_a_repository(shop):
@@ -280,16 +282,19 @@ def test_a_search_within_a_file_can_be_tied_to_its_start(repo, opened):
     assert call(opened(repo.path), "search", pattern=r"\Asecond", path="b.py").endswith("1 | second = 2")
 
 
-def test_a_damaged_cache_is_built_again(repo, shop, opened, cache):
-    before = call(shop, "search", pattern="total")
+def test_a_damaged_cache_is_built_again(repo, opened, cache):
+    repo.commit(SHOP)
+    before = call(opened(repo.path), "search", pattern="total")
     (snapshot,) = cache.glob("*/*.snapshot")
     snapshot.write_bytes(snapshot.read_bytes()[:-20])
     assert call(opened(repo.path), "search", pattern="total") == before
 
 
-def test_threads_get_the_same_answer(shop):
+def test_threads_get_the_same_answer(repo, opened):
+    repo.commit(SHOP)
+    unsearched = opened(repo.path)
     with ThreadPoolExecutor(8) as pool:
-        (answer,) = set(pool.map(lambda _: call(shop, "find_symbol", name="total"), range(16)))
+        (answer,) = set(pool.map(lambda _: call(unsearched, "find_symbol", name="total"), range(16)))
     assert "defines Cart.total" in answer
 
 

@@ -12,6 +12,11 @@ from debatebot_workers.spend import claim_debate, local_meter, redis_ledger, sha
 from debatebot_workers.spend import meter as meter_module
 
 
+@pytest.fixture(autouse=True)
+def _short_polls(monkeypatch):
+    monkeypatch.setattr(meter_module, "_POLL_SECONDS", 0.01)
+
+
 @pytest.fixture
 def redis(redis_url):
     with connect(redis_url) as client:

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from debatebot.core.record import Record
 from debatebot_workers.engine import Engine, count_tokens
+from debatebot_workers.engine.schemas import schema_of
 from debatebot_workers.protocols.brief import DebateFailed
 from debatebot_workers.protocols.council import offer, run
 from debatebot_workers.protocols.offer import EmptyDestination
@@ -32,7 +33,7 @@ def invent(schema, definitions, random):
 def test_any_answers_give_a_whole_record_within_a_small_window(random, lost):
     def answer(voice, request):
         assert count_tokens(request.system + request.shared + request.prompt) + request.answer_tokens <= WINDOW
-        schema = request.schema.model_json_schema()
+        schema = schema_of(request.schema)
         return "No." if voice == lost else invent(schema, schema.get("$defs"), random)
 
     given = brief(codebase=FilesInMemory(FILES), focus="Auth for the pricing UI?", clarification="Yes.")

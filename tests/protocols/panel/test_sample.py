@@ -6,6 +6,7 @@ import pytest
 
 from debatebot.core.record import Style
 from debatebot_workers.engine import Engine
+from debatebot_workers.engine.schemas import schema_of
 from debatebot_workers.protocols.panel import run
 from debatebot_workers.sandbox.sample import ISSUE_DESCRIPTION, ISSUE_TITLE, create_repository, sample_answer
 from tests.support.briefs import SUBJECT, FilesInMemory, brief
@@ -20,7 +21,7 @@ def git(folder, *command):
 def strictly(answer):
     def checked(voice, request):
         given = answer(request.schema.__name__, request.prompt)
-        jsonschema_rs.validate(request.schema.model_json_schema(), given)
+        jsonschema_rs.validate(schema_of(request.schema), given)
         return given
 
     return ScriptedModels(checked)
