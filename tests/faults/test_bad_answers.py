@@ -7,17 +7,26 @@ from types import SimpleNamespace
 
 import pytest
 
+from debatebot.trackers import rate_limits
 from debatebot.trackers.base import TrackerError
 from debatebot.trackers.linear import webhook
 from debatebot_workers.models import failures
 from debatebot_workers.sandbox.model import HttpError, Overloaded, Refusal, StreamCut
 
 PASSING = [StreamCut(), StreamCut(cleanly=True), Overloaded(), HttpError(429), HttpError(529), HttpError(502)]
+LASTING = {
+    "breaking off": StreamCut(),
+    "rate limit": HttpError(429),
+    "overloaded": HttpError(529),
+    "API failed": HttpError(500),
+    "declined": Refusal(),
+}
 
 
 @pytest.fixture(autouse=True)
 def _no_pauses(monkeypatch):
     monkeypatch.setattr(failures, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(rate_limits, "time", SimpleNamespace(time=time.time, sleep=lambda seconds: None))
 
 
 def asked_twice(calls):
@@ -44,29 +53,20 @@ def test_a_debate_outlasts_a_passing_fault_on_each_call(linear, model):
     assert asked_twice(finished) == []
 
 
-@pytest.mark.parametrize(
-    ("fault", "cause"),
-    [
-        (StreamCut(), "breaking off"),
-        (HttpError(429), "rate limit"),
-        (HttpError(529), "overloaded"),
-        (HttpError(500), "API failed"),
-        (Refusal(), "declined"),
-    ],
-)
-def test_a_lasting_fault_fails_shut_with_its_cause_and_a_retry_pays_only_for_the_rest(linear, model, fault, cause):
+def test_a_lasting_fault_fails_shut_with_its_cause_and_a_retry_pays_only_for_the_rest(linear, model):
     answer, finished = model.answer, []
 
     def healthy(call):
         finished.append(call)
         return answer(call)
 
-    model.answer = lambda call: healthy(call) if "You are the Security" in call.prompt else fault
     issue = linear.new_issue()
-    issue.label()
-    assert (issue.labels, issue.records) == ({"debate:failed"}, [])
-    assert cause in issue.last_bot_comment
-    assert "/debate" in issue.last_bot_comment
+    for cause, fault in LASTING.items():
+        model.answer = lambda call, fault=fault: healthy(call) if "You are the Security" in call.prompt else fault
+        issue.reply("/debate")
+        assert (issue.labels, issue.records) == ({"debate:failed"}, [])
+        assert cause in issue.last_bot_comment
+        assert "/debate" in issue.last_bot_comment
 
     model.answer = healthy
     issue.reply("/debate")

@@ -1,11 +1,12 @@
 from pathlib import Path
 
 import debatebot
-from benchmarks.billing import debate_calls
+from benchmarks import billing
 
 
-def test_a_panel_pays_for_its_evidence_once_for_each_schema_and_for_each_look_once():
-    (calls,) = debate_calls(Path(debatebot.__file__).parent, "panel")
+def test_a_panel_pays_for_its_evidence_once_for_each_schema_and_for_each_look_once(monkeypatch):
+    monkeypatch.setattr(billing, "_FIRST_TOKEN_SECONDS", 0.03)
+    (calls,) = billing.debate_calls(Path(debatebot.__file__).parent / "web", "panel")
     first, *others = (call for call in calls if call.schema_name == "PanelReview" and not call.turns)
 
     assert len(others) == 7

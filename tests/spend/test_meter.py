@@ -102,8 +102,12 @@ def test_calls_beyond_the_slots_wait_and_say_why_once(redis, monkeypatch):
 
 def test_a_call_keeps_its_slot_for_longer_than_a_lease(redis, monkeypatch):
     monkeypatch.setattr(redis_ledger, "LEASE_SECONDS", 0.4)
-    calls = Calls()
-    calls.together([shared_meter(redis, Limits(concurrent_calls=1), "one")] * 2, seconds=0.7)
+    calls, meter = Calls(), shared_meter(redis, Limits(concurrent_calls=1), "one")
+
+    async def long_call_and_another():
+        await asyncio.gather(calls.make(meter, seconds=0.7), calls.make(meter))
+
+    asyncio.run(asyncio.wait_for(long_call_and_another(), 20))
     assert (calls.made, calls.most_at_once) == (2, 1)
 
 

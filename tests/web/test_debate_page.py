@@ -1,9 +1,28 @@
 import re
 
+import pytest
+
 from debatebot_workers.sandbox.model import HttpError
 from tests.support import moderated
 from tests.support.council import deliberating
-from tests.web.test_pages import page_of, store_copies, words
+from tests.support.pages import page_of, store_copies, words
+from tests.support.pure_debates import ReviewedIssue, Reviewers
+
+
+@pytest.fixture
+def debated(bot, linear, tmp_path):
+    """Holds a debate without the tracker, and stores its case. Gives the record."""
+
+    def debate(command, answer):
+        reviewers = Reviewers(tmp_path)
+        reviewers.answer = answer
+        issue = ReviewedIssue(reviewers)
+        issue.rewrite(moderated.PASSAGE)
+        issue.reply(command)
+        store_copies(bot, 1, **dict(issue.case))
+        return issue.case.record
+
+    return debate
 
 
 def detail(response, row):
@@ -38,25 +57,20 @@ def test_code_is_linked_at_the_commit_that_was_debated(bot, linear, get):
     assert page.index("A file went unread.") < page.index("<dt>Gate")
 
 
-def test_a_council_reads_in_its_own_terms(linear, get):
-    linear.model.answer = deliberating()
-    issue = linear.new_issue()
-    issue.reply("/debate council Shard?")
-    page = words(get(page_of(issue)))
+def test_a_council_reads_in_its_own_terms(debated, get):
+    debated("/debate council Shard?", deliberating())
+    page = words(get("/debates/linear/0"))
 
     assert "Outcome UNRESOLVED The council couldn't choose" in page
     assert page.count("The trade-off:") >= 3
     assert not re.search("Finding|Raised by|Round 2|Fix:", page.partition(" Report ")[2].partition(" Report ")[0])
 
 
-def test_a_moderated_row_shows_each_reply(linear, bot, get):
-    linear.model.answer = moderated.Script()
-    issue = linear.new_issue(description=moderated.PASSAGE)
-    issue.reply("/debate moderated")
-    tension = bot.services.store.load(next(bot.services.store.refs())).record.details["tensions"][0]
+def test_a_moderated_row_shows_each_reply(debated, get):
+    tension = debated("/debate moderated", moderated.Script()).details["tensions"][0]
 
     assert tension["responses"][0]["reply"]
-    assert tension["responses"][0]["reply"] in detail(get(page_of(issue)), tension["row"])
+    assert tension["responses"][0]["reply"] in detail(get("/debates/linear/0"), tension["row"])
 
 
 def test_a_debate_that_runs_fails_or_is_skipped_says_so_at_the_top(linear, get):

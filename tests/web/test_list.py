@@ -1,15 +1,15 @@
 import re
 
-import pytest
-
 from debatebot.operations.summary import Summary
 from tests.support import perspectives
-from tests.web.test_pages import store_copies, words
+from tests.support.pages import store_copies, words
+from tests.support.pure_thread import PureIssue
+from tests.support.seeding import seeded
 
 
 def test_each_filter_narrows_the_list_and_is_kept_in_its_links(bot, linear, github, get):
     bot.configure({"policy": {"deciders": ["maintainer"]}})
-    linear.debated_issue(title="Refunds")
+    seeded(linear.new_issue("Refunds"))
     github.open_pull(description="Fixes ENG-1")
     linear.model.answer = perspectives.Script("Proceed")
     linear.new_issue(team=linear.stand_in.add_team("OPS", "Operations")).reply("/debate perspectives")
@@ -27,7 +27,7 @@ def test_each_filter_narrows_the_list_and_is_kept_in_its_links(bot, linear, gith
 
 def test_the_list_shows_the_gate_that_the_check_does(bot, linear, github, get):
     bot.configure({"policy": {"hold_sub_issues": True}})
-    linear.new_issue(parent=linear.debated_issue(rows="C1").issue)
+    linear.new_issue(parent=seeded(linear.new_issue(), "C1").issue)
     pull = github.open_pull(description="Fixes ENG-2")
     assert "acme/shop#1 Blocked ENG-1 ENG-2 is held by ENG-1, which has 1 open row" in words(get("/debates"))
 
@@ -40,25 +40,23 @@ def test_the_list_shows_the_gate_that_the_check_does(bot, linear, github, get):
     assert "acme/shop#1 Skipped" in words(get("/debates?show=settled"))
 
 
-def test_a_gate_is_shut_for_as_long_as_it_has_not_been_open(bot, linear):
-    def stored():
-        return bot.services.store.load(next(bot.services.store.refs()))
-
-    issue = linear.debated_issue(rows="C1")
+def test_a_gate_is_shut_for_as_long_as_it_has_not_been_open():
+    issue = PureIssue("C1")
     issue.label()
-    asked = stored().history[0].at
-    assert Summary.of(stored()).shut_since == asked
+    issue.finish_debate("C1")
+    asked = issue.case.history[0].at
+    assert Summary.of(issue.case).shut_since == asked
 
     issue.reply("agree all")
-    assert Summary.of(stored()).shut_since is None
+    assert Summary.of(issue.case).shut_since is None
     issue.reply("reopen C1")
-    assert Summary.of(stored()).shut_since == stored().history[-1].at > asked
+    assert Summary.of(issue.case).shut_since == issue.case.history[-1].at > asked
 
 
-@pytest.mark.parametrize("query", ["page=abc", "page=-1", "page=", "page=" + "9" * 5000, "show=%00&q=%ff"])
-def test_a_query_that_makes_no_sense_still_gives_the_list(bot, linear, get, query):
+def test_a_query_that_makes_no_sense_still_gives_the_list(bot, linear, get):
     store_copies(bot, 1)
-    assert "Waiting" in words(get(f"/debates?{query}"))
+    for query in ("page=abc", "page=-1", "page=", "page=" + "9" * 5000, "show=%00&q=%ff"):
+        assert "Waiting" in words(get(f"/debates?{query}")), query
 
 
 def test_short_addresses_lead_to_pages(bot, linear, github, get):

@@ -1,43 +1,21 @@
 import json
 import re
-from html import unescape
-from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
 
-from debatebot.core.case import Case
 from debatebot.store import Store, connect
 from debatebot.web.app import create_app
 from tests.support import moderated, perspectives
 from tests.support.council import deliberating
-
-STORED = (Path(__file__).parents[1] / "fixtures" / "format-1" / "case.json").read_text(encoding="utf-8")
-
-
-def words(response):
-    assert response.status_code == 200, response.text
-    return " ".join(unescape(re.sub(r"<[^>]*>", " ", re.sub(r"</?(a|b|code)\b[^>]*>", "", response.text))).split())
+from tests.support.pages import STORED, page_of, store_copies, words
+from tests.support.seeding import seeded
 
 
-def page_of(issue):
-    return f"/debates/linear/{issue.issue.id}"
-
-
-def store_copies(bot, count, **changes):
-    with bot.redis.pipeline() as together:
-        for n in range(count):
-            case = Case.model_validate(json.loads(STORED) | changes)
-            ref = case.subject.ref.model_copy(update={"id": str(n)})
-            case.subject = case.subject.model_copy(update={"ref": ref, "name": f"OLD-{n}"})
-            together.set(f"debatebot:case:{ref.key}", case.model_dump_json())
-        together.execute()
-
-
-@pytest.mark.parametrize("path", ["/debates", "/debates/worth", "/debates/linear/0", "/debates/style.css"])
-def test_there_are_no_pages_until_a_token_is_set(bot, linear, path):
+def test_there_are_no_pages_until_a_token_is_set(bot, linear):
     store_copies(bot, 1)
-    assert [bot.client.request(method, path).status_code for method in ("GET", "POST")] == [404, 404]
+    for path in ("/debates", "/debates/worth", "/debates/linear/0", "/debates/style.css"):
+        assert [bot.client.request(method, path).status_code for method in ("GET", "POST")] == [404, 404], path
 
 
 @pytest.mark.parametrize("path", ["/debates", "/debates/worth", "/debates/linear/0", "/debates/linear/unknown"])
@@ -155,7 +133,7 @@ def test_a_subject_that_was_deleted_waits_on_nobody(bot, linear, get):
 
 
 def test_work_that_was_cancelled_waits_on_nobody(linear, get):
-    issue = linear.debated_issue()
+    issue = seeded(linear.new_issue())
     assert "Waiting 1 Settled 0" in words(get("/debates"))
 
     issue.move("Canceled")

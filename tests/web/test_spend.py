@@ -10,8 +10,8 @@ from debatebot.operations.expenses import book_key
 from debatebot.operations.statistics import count
 from debatebot_workers.sandbox.model import HttpError
 from tests.conversations.test_spend import spent_today
+from tests.support.pages import STORED, store_copies, words
 from tests.support.pushes import Pushing, saying
-from tests.web.test_pages import STORED, store_copies, words
 
 
 def lines(response):
@@ -63,10 +63,10 @@ def test_a_teams_name_stays_text_in_a_spreadsheet_and_tokens_are_shown_where_the
     assert "Spent 1,000 tokens" in words(get("/debates/spend"))
 
 
-@pytest.mark.parametrize("query", ["days=abc", "days=0", "days=99999999999", "start=2026-02-30", "start=9999-01-01"])
-def test_a_period_that_makes_no_sense_gets_a_page_that_says_why(linear, get, query):
-    response = get(f"/debates/spend?{query}")
-    assert (response.status_code, "That is no period" in response.text) == (400, True)
+def test_a_period_that_makes_no_sense_gets_a_page_that_says_why(linear, get):
+    for query in ("days=abc", "days=0", "days=99999999999", "start=2026-02-30", "start=9999-01-01"):
+        response = get(f"/debates/spend?{query}")
+        assert (response.status_code, "That is no period" in response.text) == (400, True), query
 
 
 def test_the_time_to_an_open_gate_runs_from_the_record_to_the_last_decision():
