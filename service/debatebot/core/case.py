@@ -90,7 +90,7 @@ class SessionState(BaseModel):
 class SyncState(BaseModel):
     """How far the tracker has been read and answered. None of this bears on the gate."""
 
-    identity: str = ""  # the snapshot's
+    identity: str = ""  # as in `Snapshot`, to notice when the ID has passed to another subject
     seen: dict[str, str] = Field(default_factory=dict)  # a fingerprint of each comment's text, by its ID
     posts: dict[str, Post] = Field(default_factory=dict)  # by key
     threads: dict[str, LineThread] = Field(default_factory=dict)  # by row
@@ -118,7 +118,7 @@ class SyncState(BaseModel):
         return [*self.referrals, *self.short_jobs]
 
     def queue(self, notice: Notice) -> None:
-        """In place of any with its key."""
+        """Replaces any notice that has the same key."""
         self.outbox = [*(it for it in self.outbox if it.key != notice.key), notice]
 
 
@@ -128,11 +128,11 @@ class Case(BaseModel):
     history: list[Entry] = Field(default_factory=list)
     records: list[Record] = Field(default_factory=list)  # oldest first
     policy: Policy = Policy()  # the one in force at the last look
-    desk: SyncState = Field(default_factory=SyncState)  # stored cases fix this name
+    desk: SyncState = Field(default_factory=SyncState)  # named so in stored cases
 
     @property
     def record(self) -> Record | None:
-        """The one that governs."""
+        """The latest record, which governs the gate."""
         return self.records[-1] if self.records else None
 
     @property

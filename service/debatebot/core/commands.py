@@ -80,7 +80,7 @@ class Ask:
     """A question about the record: `/debate ask text`, `/debate explain C2`, `/debate why is C1 critical?`."""
 
     text: str
-    row: str | None = None  # the first that it names, which may not exist
+    row: str | None = None  # the first row that it names, which may not exist
 
 
 class Keyword(StrEnum):
@@ -108,7 +108,7 @@ class Unclear:
 
 
 def may_open_gate(command: Command) -> bool:
-    """Cancelling does: the last completed record governs again."""
+    """Cancelling counts, since the last completed record then governs again."""
     harmless = (Keyword.STATUS, Keyword.HELP, Keyword.REVIEW, Keyword.REVISE, Keyword.BRIEF)
     return not isinstance(command, Reopen | Start | Answer | Ask) and command not in harmless
 
@@ -121,7 +121,7 @@ class Reading:
     other_words: tuple[str, ...] = ()  # the lines that are neither commands nor courtesies
     nearly: Unclear | None = None  # why one of those, such as "I agree with all of them", is no command
     has_words: bool = False
-    rows: tuple[str, ...] = ()  # all that it names
+    rows: tuple[str, ...] = ()  # every row that it names
     mentions_bot: bool = False
     is_yes: bool = False
 
@@ -136,7 +136,7 @@ class Reading:
         )
 
     def without_a_model(self) -> tuple[Command, ...] | Unclear:
-        """Nothing can tell whether other words take a decision back, so they make it unclear."""
+        """A decision among other words is unclear, as only a model can tell whether they take it back."""
         if isinstance(self.commands, tuple) and self.other_words and any(map(may_open_gate, self.commands)):
             return Unclear("I can't tell whether the other words take the command back. Send the command by itself.")
         return self.commands or self.nearly or ()

@@ -17,7 +17,7 @@ Span = tuple[int, int]
 class _Named(Enum):
     PASSWORD = auto()  # a person may have chosen it
     TOKEN = auto()  # a machine made it
-    KEY = auto()  # as often the key of a cache or a table
+    KEY = auto()  # just as likely the key of a cache or a table
 
 
 _KEYWORDS = (b"pass", b"pw", b"psw", b"secret", b"token", b"key", b"cred", b"auth", b"identified")
@@ -37,7 +37,7 @@ _NAMES = (
 )
 
 _QUOTE = r"""(?:\\?["']|`)"""
-# With few signs in it, so that a row of assignments isn't read again for each of its names.
+# An unquoted value. It holds at most three = or :, or a run of assignments would be read again for each name.
 _BARE = r"""(?P<bare>[^\s"'`\\;,\[{<](?:[^\s"'`\\;,=:]*+[=:]){0,3}+[^\s"'`\\;,=:]*+)"""
 _REST_OF_SETTING = re.compile(r"""[;,][^\s"'`\\=]++(?!=)""")
 _QUOTED = rf"""(?:[bruNL@]|["']{{2}})?{_QUOTE}(?P<quoted>[^\s"'`\\,:\]}}][^\s"'`\\]{{4,}}+)(?={_QUOTE})"""
@@ -136,7 +136,7 @@ def _secret_after(text: str, keyword_start: int, name_end: int) -> Span | None:
     return next((span for found in values if named and (span := _secret_in(found, named, start))), None)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096)  # a log or a data file repeats its names
 def _named(name: str) -> _Named | None:
     words = " ".join(_WORD.findall(name)).lower()
     return next((named for pattern, named in _NAMES if pattern.search(words)), None)

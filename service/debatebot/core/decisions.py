@@ -21,7 +21,7 @@ def standing_decisions(history: History) -> dict[str, Decided]:
             decided = {row: it for row, it in decided.items() if not it.reply.rests_on(entry.comment_id)}
         if isinstance(entry, Replied):
             decided |= {ruling.row: Decided(ruling, entry) for ruling in entry.rulings}
-        if isinstance(entry, Reviewed):  # what was agreed to was the fix, and that is gone
+        if isinstance(entry, Reviewed):  # an agreement that confirmed a fix lapses when the fix is undone
             decided = {
                 row: it
                 for row, it in decided.items()

@@ -1,6 +1,6 @@
 """Reports as structure rather than Markdown.
 
-Every string here is plain text. Only the renderers write markup, so nothing a model or a person says can become any.
+Every string here is plain text. Only the renderers write markup, so a model's or a person's words can't add any.
 """
 
 from collections.abc import Iterable
@@ -58,7 +58,7 @@ class Section(Frozen):
 
 
 def texts_of(blocks: Iterable[Block]) -> set[str]:
-    """What they say, so that it needn't be said again."""
+    """The texts in these blocks, so that others can avoid repeating them."""
     texts = set()
     for block in blocks:
         if isinstance(block, Paragraph | Quote):

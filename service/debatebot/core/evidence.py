@@ -23,7 +23,7 @@ class Repository(Frozen):
     commit: str | None = None  # None is the tip of the default branch
     ref: str | None = None  # fetched to obtain `commit`, such as refs/pull/7/head
     base: str | None = None  # for a diff: the commit or branch that it is to be merged into
-    since: Tip | None = None  # that much of the diff was reviewed, and only the rest is under review
+    since: Tip | None = None  # the version that was last reviewed; only what is new since is under review
     web_url: str | None = None  # permalinks are {web_url}/blob/{commit}/{path}
     token: SecretStr | None = None  # for the host in `url` alone
 
@@ -52,7 +52,7 @@ class Part(Frozen):
 
 
 class Image(Frozen):
-    label: str  # ours, and so trusted: "image 2"
+    label: str  # we write it, so it is trusted: "image 2"
     media_type: str
     data: str  # base64
     width: int
@@ -71,7 +71,7 @@ class Exhibit(Frozen):
     text: str
     essential: bool = False  # when room is short it is shortened, never dropped
     part: Part | None = None
-    image: Image | None = None  # which the text is about
+    image: Image | None = None  # the picture that the text is about
 
 
 class Evidence(Frozen):

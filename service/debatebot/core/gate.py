@@ -45,10 +45,10 @@ class OpenRow:
 
 @dataclass(frozen=True)
 class Gate:
-    status: Status  # by its own debate
+    status: Status  # going by its own debate alone
     open_rows: tuple[OpenRow, ...] = ()
     outdated: bool = False  # the subject changed, and policy wants it debated again
-    review: ReviewRequested | None = None  # of a push: it is what is running
+    review: ReviewRequested | None = None  # set when what is running is the review of a push
     unreviewed: bool = False  # a push must be reviewed, and no review of it is under way
     holds: tuple[Hold, ...] = ()
 
@@ -71,7 +71,7 @@ class Gate:
 
     @property
     def is_shut(self) -> bool:
-        """By its own debate."""
+        """Going by its own debate alone, whatever else holds it."""
         return self.status not in (Status.UNASKED, Status.PASSED, Status.SKIPPED)
 
     @property

@@ -105,7 +105,7 @@ class ReviewRequested(_Entry):
 
 
 class Reviewed(_Entry):
-    """The record has been brought up to this head. The rows are named by what became of them."""
+    """The record has been brought up to this head. Rows are listed by what the review did to them."""
 
     kind: Literal["reviewed"] = "reviewed"
     review_id: str
@@ -201,12 +201,12 @@ class Revised(_Entry):
 
 
 class Applied(_Entry):
-    """A proposed revision was written, which is no change to what was debated."""
+    """A proposed revision was written into the spec. This doesn't make the record out of date."""
 
     kind: Literal["applied"] = "applied"
     key: str
     by: Person
-    before: str  # the subject's revisions
+    before: str  # the subject's revision before the write, and after it
     after: str
 
 
@@ -246,7 +246,7 @@ class Hold(Frozen):
     title: str  # plain text, and short: a commit status shows nothing else
     detail: str  # Markdown
     url: str | None = None  # of the issue, if it waits on one
-    passing: bool = False  # it ends by itself
+    passing: bool = False  # temporary: it ends by itself
 
 
 class Held(_Entry):
@@ -274,7 +274,7 @@ class Checked(_Entry):
     pull: IssueLink
     commit: str
     promises: tuple[Promise, ...]
-    failed: bool = False  # so it is worth trying again
+    failed: bool = False  # the check itself failed, so it is worth trying again
 
 
 Ending = Completed | Failed | Cancelled | Asked
@@ -338,7 +338,7 @@ def result_of(history: History, key: str) -> JobResult | None:
 
 
 def as_debated(history: History, revision: str) -> set[str]:
-    """A debated revision, and those that only working its decisions in made of it."""
+    """A debated revision, and the later ones that came only from writing its decisions into the spec."""
     same = {revision}
     for applied in entries(history, Applied):
         same |= {applied.after} if applied.before in same else set()

@@ -53,7 +53,7 @@ class Policy(TomlTable):
     guidance: tuple[Guidance, ...] = ()
     ignore_paths: tuple[str, ...] = ()  # the scan never ranks these; a change to one is still reviewed
     sub_issues: bool = False  # file one for each agreed Critical or Important row
-    hold_sub_issues: bool = False  # they and their pull requests wait on the parent's gate
+    hold_sub_issues: bool = False  # sub-issues and their pull requests wait on the parent's gate
     promises: Literal["advise", "enforce", "off"] = "advise"
     voices: dict[str, str] = Field(default_factory=dict)  # the path of a Markdown file, by voice
     options: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)  # each protocol's own, by its name

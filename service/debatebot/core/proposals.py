@@ -27,7 +27,7 @@ class Referral(Frozen):
 
     @property
     def singled_out(self) -> list[str]:
-        """The rows that it would do more to than agree."""
+        """The rows that it gives a reason for, or a decision other than agreement."""
         decisions = (it for it in self.commands if isinstance(it, Decide))
         return [row for it in decisions if it.reason or it.decision is not Decision.AGREED for row in it.rows]
 
@@ -54,7 +54,7 @@ class Proposal(Frozen):
 
 
 def as_commands(rulings: Sequence[Ruling]) -> list[ExactCommand]:
-    """They name each row, so they can't come to cover one that their writer never saw."""
+    """The commands name each row, so they can't later cover one that their writer never saw."""
     commands: list[ExactCommand] = []
     for (decision, reason, issue), alike in groupby(rulings, lambda it: (it.decision, it.reason, it.issue)):
         rows = tuple(ruling.row for ruling in alike)

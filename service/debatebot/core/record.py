@@ -41,7 +41,7 @@ class Suggestion(Frozen):
     path: str
     first: int
     last: int
-    lines: tuple[str, ...]  # in their place
+    lines: tuple[str, ...]  # what replaces the lines from `first` to `last`
 
 
 class Finding(Frozen):
@@ -64,7 +64,7 @@ class Finding(Frozen):
     votes: dict[str, str] = Field(default_factory=dict)
 
     def cites(self, quote: str) -> bool:
-        """Whether a quote is of the very words that were held against the work, which can't also show it mended."""
+        """Whether a quote is part of this finding's own evidence. Such a quote can't show that it is mended."""
         return any(letters(quote) in letters(evidence.quote) for evidence in self.evidence)
 
 

@@ -71,7 +71,7 @@ def as_typed(markdown: str) -> str:
 
 
 def redact_stored(markdown: str) -> str:
-    """For a text that may have those escapes. Lines with no secret keep them."""
+    """Redacts a text that may have Linear's escapes. Lines with no secret keep them."""
     typed = as_typed(markdown)
     lines = zip(*(it.split("\n") for it in (markdown, typed, redact(typed))), strict=True)
     return "\n".join(stored if safe == plain else safe for stored, plain, safe in lines)

@@ -24,13 +24,13 @@ def reviewed_tip(record: Record | None, history: History) -> Tip | None:
 
 
 def unreviewed(record: Record | None, history: History) -> Pushed | None:
-    """Where the pull request is now, unless its record is of just that. A head that it had before counts as new."""
+    """The latest push, unless the record already covers it. Going back to an earlier head counts as a new push."""
     tip, now = reviewed_tip(record, history), last(history, Pushed)
     return now if tip and now and (now.head, now.base) != (tip.head, tip.base) else None
 
 
 def unfinished_review(history: History) -> ReviewRequested | ReviewFailed | None:
-    """A later request takes the place of an earlier one, and a whole debate that of any."""
+    """A later request replaces an earlier one, and a whole debate replaces any."""
     turns = (it for it in reversed(history) if isinstance(it, ReviewRequested | ReviewFailed | Reviewed | Completed))
     latest = next(turns, None)
     return latest if isinstance(latest, ReviewRequested | ReviewFailed) else None
@@ -48,5 +48,5 @@ def standing_fixes(record: Record, history: History) -> dict[str, Fix]:
 
 
 def resolved_rows(record: Record, history: History) -> set[str]:
-    """Those that need no decision."""
+    """The rows that a push has mended, and that need no decision."""
     return {row for row, fix in standing_fixes(record, history).items() if not fix.offered}

@@ -20,7 +20,7 @@ class Gap(Frozen):
     """An agreed row that the edits don't settle."""
 
     row: str
-    part: str | None = None  # it concerns this, which we can't write; with None, no edit was found for it
+    part: str | None = None  # the part that it concerns, which we can't write to; None if no edit was found
 
 
 class Revision(Frozen):

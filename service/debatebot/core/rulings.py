@@ -33,7 +33,7 @@ def is_talk(commands: Sequence[Command], reply: Replied, history: History) -> bo
 
 
 def issues_named(commands: Sequence[Command], reply: Replied, history: History) -> list[str]:
-    """The references that `rule` needs looked up. In `C2: ENG-42` that is one only if C2 is being deferred."""
+    """The references that `rule` needs looked up. In `C2: ENG-42`, ENG-42 counts only if C2 is being deferred."""
     deferred = {row for row, it in _waiting_for(reply, history).items() if it.decision is Decision.DEFERRED}
     deferred.update(*(it.rows for it in commands if isinstance(it, Decide) and it.decision is Decision.DEFERRED))
     return [it.issue for it in commands if isinstance(it, Decide | Explain) and it.issue and deferred & set(it.rows)]

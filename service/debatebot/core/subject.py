@@ -25,7 +25,7 @@ class SubjectRef(Frozen):
 
 
 def team_of(name: str) -> str:
-    """A subject's Linear team's key, or its GitHub repository."""
+    """From a subject's name: the key of its Linear team, or its GitHub repository."""
     return name.rpartition("#" if "#" in name else "-")[0]
 
 
@@ -39,7 +39,7 @@ class Subject(Frozen):
     author: Person | None = None
     head: str | None = None  # a pull request's commit
     public: bool = False  # whether strangers can read the thread
-    team_name: str = ""  # a Linear team's, in full
+    team_name: str = ""  # the full name of its Linear team
 
     @property
     def revision(self) -> str:

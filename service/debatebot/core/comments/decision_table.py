@@ -71,7 +71,7 @@ def how_to_reply(record: Record, policy: Policy) -> list[Piece]:
 
 
 def unnamed_authors(record: Record, row: Row) -> str:
-    """Those whom the table only counts."""
+    """The voices after the first that raised the row, where the table gives only their number."""
     return _names(record, row.raised_by[1:]) if len(row.raised_by) > _MOST_AUTHORS else ""
 
 

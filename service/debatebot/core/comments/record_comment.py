@@ -121,7 +121,7 @@ def _split(summary: Sequence[Block], words: int | None) -> tuple[list[Block], tu
 
 
 def _once(section: Section, above: set[str]) -> Section:
-    """A section keeps its place for what the first screen has said, but not the words."""
+    """Keeps the section's shape, without repeating the words that the first screen has."""
     blocks = (
         it.model_copy(update={"text": "As at the top."}) if isinstance(it, Paragraph) and it.text in above else it
         for it in section.blocks

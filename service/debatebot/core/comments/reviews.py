@@ -21,7 +21,7 @@ _LONGEST = 300
 
 
 def change_notices(record: Record, history: History, gate: Gate) -> Iterator[str]:
-    """For the top of the record. A review that is due or under way is the gate's to explain."""
+    """For the top of the record. The gate's own summary covers a review that is due or under way."""
     reviews = _reviews(history)
     if now := unreviewed(record, history):
         if not (gate.review or gate.unreviewed):

@@ -14,7 +14,7 @@ _SHORT, _RECORD = ["id", "decision", "response"], ["id", "severity", "finding", 
 
 
 def with_tables_as_lines(lines: Iterable[Line]) -> Iterator[Line]:
-    """Also leaves every line with single spaces, now that tabs have no more to tell."""
+    """Also reduces every line to single spaces, as tabs matter only in tables."""
     titles: list[str] = []
     for line in lines:
         parts = re.split(r"\t" if "\t" in line.text and line.text[0] != "|" else r"(?<!\\)\|", line.text.strip("|"))
