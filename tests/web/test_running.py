@@ -73,7 +73,7 @@ def test_metrics_count_deliveries_work_and_spend_and_hold_no_subject_text(bot, l
 
 def test_todays_spend_counts_a_debate_that_failed(bot, linear):
     usual = linear.model.answer
-    linear.model.answer = lambda call: usual(call) if call.schema_name == "PanelReview" else HttpError(401)
+    linear.model.answer = lambda call: usual(call) if "You are the UX" in call.prompt else HttpError(401)
     linear.new_issue().label()
     found = samples(bot.client.get("/metrics"))
 
