@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from debatebot.core import markdown
 from debatebot.core.document import Block, Bullets, Heading, Listing, Paragraph, Quote, Section, Table
@@ -74,8 +74,8 @@ def clip(text: str, length: int) -> str:
 def opening(text: str, words: int = 0) -> str:
     """The first sentence, and as many more as keep it within `words`."""
     text = text.strip()
-    ends = [*(it.end() for it in _SENTENCE_END.finditer(text) if it["end"] is not None), len(text)]
-    return text[: max(end for end in ends if end == ends[0] or len(text[:end].split()) <= words)].rstrip()
+    first, *later = *(it.end() for it in _SENTENCE_END.finditer(text) if it["end"] is not None), len(text)
+    return text[: max([first, *takewhile(lambda end: len(text[:end].split()) <= words, later)])].rstrip()
 
 
 def visible_words(content: Sequence[Piece]) -> int:
