@@ -1,9 +1,8 @@
 """A thread on a stand-in tracker, as the people in it see it. Every act waits for the bot to finish answering."""
 
-import re
-
 from debatebot.trackers.github.markers import is_line_note
 from tests.support.github import CHANGE, FILES
+from tests.support.record_table import decisions_in, table_in, unescaped
 from tests.support.reviewers import findings_for, raising
 
 
@@ -24,7 +23,7 @@ class Thread:
     @property
     def last_bot_comment(self):
         """As it reads: without Markdown's escapes."""
-        return re.sub(r"\\([^\w\s]|_)", r"\1", self.bot_comments[-1].body)
+        return unescaped(self.bot_comments[-1].body)
 
     @property
     def records(self):
@@ -38,13 +37,11 @@ class Thread:
     def table(self):
         """The latest record's cells, by row ID."""
         parts = self.bot_comments[self.bot_comments.index(self.records[-1]) :]
-        text = "\n".join(comment.body for comment in parts).partition("### Review Decision Record")[2]
-        lines = re.findall(r"^\| ([CIN]\d+ \|.*) \|$", text.partition("**Reply**")[0], re.MULTILINE)
-        return {cells[0]: cells for cells in ([c.strip() for c in re.split(r"(?<!\\)\|", line)] for line in lines)}
+        return table_in("\n".join(comment.body for comment in parts))
 
     @property
     def decisions(self):
-        return {row: cells[-2].split()[0] for row, cells in self.table.items() if cells[-2]}
+        return decisions_in(self.table)
 
     def write(self, text, by=None, **where):
         """Without waiting for the bot."""

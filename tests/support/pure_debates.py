@@ -9,7 +9,7 @@ from debatebot_workers.debate import hold_debate
 from debatebot_workers.debate.review import ReviewOrder, hold_review
 from debatebot_workers.engine import Engine
 from debatebot_workers.jobs.orders import Code, write_order
-from debatebot_workers.jobs.review import _standings
+from debatebot_workers.jobs.review import standings
 from debatebot_workers.jobs.services import Services
 from debatebot_workers.sandbox.model import Call
 from tests.support.github import FILES
@@ -53,7 +53,7 @@ class Reviewers:
     def review(self, pull, request):
         case, record = pull.case, pull.case.record
         plain = self._order(pull, Requested(at=request.at, debate_id=request.review_id, protocol=record.protocol))
-        order = ReviewOrder(**dict(plain), standings=tuple(_standings(case, record)))
+        order = ReviewOrder(**dict(plain), standings=tuple(standings(case, record)))
         new = pull.repository.model_copy(update={"since": reviewed_tip(record, case.history)})
         return asyncio.run(hold_review(order, record, new, self._engine(), self._settings))
 

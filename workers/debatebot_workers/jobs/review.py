@@ -91,7 +91,7 @@ class _Review:
             else:
                 as_debate = Requested(at=request.at, debate_id=self.review_id, protocol=record.protocol)
                 plain = write_order(as_debate, snapshot, case, code, clients, self.services)
-                order = ReviewOrder(**dict(plain), standings=tuple(_standings(case, record)))
+                order = ReviewOrder(**dict(plain), standings=tuple(standings(case, record)))
                 self.scratch[f"order:{self.review_id}"] = order.model_dump_json()
         pinned = {"commit": request.head, "base": request.base, "since": reviewed_tip(record, case.history)}
         return order, code.repositories[0].model_copy(update=pinned)
@@ -117,7 +117,7 @@ class _Review:
                 self.scratch.clear()
 
 
-def _standings(case: Case, record: Record) -> Iterator[Standing]:
+def standings(case: Case, record: Record) -> Iterator[Standing]:
     """With the rows that a debate found resolved in the code, since a push can take those fixes out too."""
     decided, fixes = standing_decisions(case.history), standing_fixes(record, case.history)
     rows = {row.id: row.model_copy(update={"fixed": fixes.get(row.id)}) for row in record.rows}
