@@ -140,3 +140,24 @@ def test_a_pull_request_has_no_spec_to_revise_and_its_brief_only_names_the_issue
     assert "Problem c1" in pull.said
     assert "ENG-1" in pull.said
     assert "Problem i1" not in pull.said
+
+
+def test_a_revision_and_a_brief_wait_for_the_decisions_that_are_written_beside_them():
+    thread = PureThread()
+    thread.reply("agree all except C2: we store no passwords\n/debate revise\n/debate brief")
+    assert (thread.said, thread.case.desk.short_jobs) == ("", [])
+
+    thread.sort("stands")
+    assert [job.name for job in thread.case.desk.short_jobs] == ["revise_spec"]
+    assert "we store no passwords" in thread.said
+
+
+@pytest.mark.parametrize(("verdict", "revisions"), [("taken back", 0), ("failed", 1)])
+def test_a_revision_is_listed_with_decisions_that_are_not_recorded_and_a_yes_covers_it(verdict, revisions):
+    thread = PureThread()
+    thread.reply("agree all except C2: we store no passwords\n/debate revise")
+    thread.sort(verdict)
+    assert ("/debate revise" in thread.said, thread.case.desk.short_jobs) == (True, [])
+
+    thread.reply("yes")
+    assert len(thread.case.desk.short_jobs) == revisions

@@ -113,6 +113,11 @@ def may_open_gate(command: Command) -> bool:
     return not isinstance(command, Reopen | Start | Answer | Ask) and command not in harmless
 
 
+def waits_with_decisions(command: Command) -> bool:
+    """A brief or a revision is made from the decisions, so it is held back while those beside it are."""
+    return may_open_gate(command) or command in (Keyword.BRIEF, Keyword.REVISE)
+
+
 @dataclass(frozen=True)
 class Reading:
     """A comment as the grammar reads it. Quotes, code blocks and quoted e-mail are no part of it."""

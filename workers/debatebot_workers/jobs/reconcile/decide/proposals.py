@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from debatebot.core.case import Case
-from debatebot.core.commands import Command, Keyword, Skip, may_open_gate
+from debatebot.core.commands import Command, Keyword, Skip, waits_with_decisions
 from debatebot.core.comments import proposals as wording
 from debatebot.core.history import Replied, reply_in
 from debatebot.core.proposals import ExactCommand, Proposal, as_commands
@@ -17,7 +17,7 @@ from debatebot_workers.jobs.reconcile.plan import Plan
 
 def pinned(facts: Facts, case: Case, reply: Replied, commands: Sequence[Command]) -> tuple[ExactCommand, ...]:
     """What the commands would do now, in a form that does the same later. Raises Refused."""
-    others = [it for it in commands if isinstance(it, Skip | Keyword) and may_open_gate(it)]
+    others = [it for it in commands if isinstance(it, Skip | Keyword) and waits_with_decisions(it)]
     return (*as_commands(with_rulings(facts, case, reply, commands).rulings), *others)
 
 

@@ -6,7 +6,7 @@ proposed, a question is answered, and talk is left alone.
 
 from collections.abc import Sequence
 
-from debatebot.core.commands import AgreeAll, Ask, Choose, Command, Decide, Reopen, may_open_gate
+from debatebot.core.commands import AgreeAll, Ask, Choose, Command, Decide, Reopen, may_open_gate, waits_with_decisions
 from debatebot.core.comments import answers
 from debatebot.core.comments import proposals as wording
 from debatebot.core.history import JobFailed, JobResult, Replied, Sorted
@@ -24,7 +24,7 @@ LONGEST_KEPT = 4000  # characters of a reply that are stored, and so the most th
 
 
 def refer_for_check(facts: Facts, plan: Plan, reply: Replied, commands: Sequence[Command]) -> None:
-    """What can't open the gate, such as `reopen`, is done at once. A reply that will be refused needs no model."""
+    """What needn't wait, such as `reopen`, is done at once. A reply that will be refused needs no model."""
     case = plan.case
     try:
         exact = () if objection_to_reply(facts, case, reply.by, commands) else pinned(facts, case, reply, commands)
@@ -34,7 +34,7 @@ def refer_for_check(facts: Facts, plan: Plan, reply: Replied, commands: Sequence
         take_reply(facts, plan, reply, commands)
         return
     # Even with no commands, this keeps its place among the replies, and takes back what an earlier version decided.
-    take_reply(facts, plan, reply, [command for command in commands if not may_open_gate(command)])
+    take_reply(facts, plan, reply, [command for command in commands if not waits_with_decisions(command)])
     referral = Referral(key=version(reply), at=facts.now, reply=reply, commands=exact)
     if len(reply.text) >= LONGEST_KEPT:
         _fall_back(facts, plan, referral, "The comment is too long.")
