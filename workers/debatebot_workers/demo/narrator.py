@@ -27,7 +27,7 @@ class Narrator:
         self.say(f"\n{text}", "bold")
 
     def comment(self, markdown: str, unfold: bool = False) -> None:
-        """As a tracker shows it: each fold is only its title."""
+        """Shows a comment as a tracker would, with each fold closed unless `unfold` is set."""
         shown = _FOLD.sub(_opened if unfold else lambda fold: f"▸ {fold['plus'] or fold['html']}", markdown)
         self._console.print(Panel(Markdown(shown), title="debatebot", title_align="left", border_style="dim"))
 

@@ -109,7 +109,7 @@ def github_stage(repository: Path) -> Iterator[Stage]:
 
 
 class LinkedPull:
-    """What is built from the issue."""
+    """The pull request that implements the issue."""
 
     CONFIG = '[policy]\npromises = "enforce"\n[limits]\npush_quiet_seconds = 1\n'
 
@@ -128,7 +128,7 @@ class LinkedPull:
         return "You move the export into a job, and push."
 
     def check(self) -> tuple[str, str, bool]:
-        """Its summary, its headline, and whether it passes."""
+        """The gate check's summary and headline, and whether it passes."""
         gate = self.stand_in.gate(self._pull)
         if gate is None:
             return "", f"There is no check {GATE_CHECK}.", False

@@ -102,7 +102,7 @@ class _Story:
             self._narrator.say(headline, "green" if passes else "red")
 
     def _show_the_evidence(self, record: Record) -> None:
-        """From the folds: what only looking could find, and what was proved wrong."""
+        """Shows two things that the record folds away: findings from beyond the scan, and refuted ones."""
         blocks = [block for section in record.sections for block in section.blocks]
         if found := [it for it in blocks if isinstance(it, Paragraph) and it.label == "Found by looking"]:
             self._narrator.step("The reviewers looked beyond the files that the scan gave them:")
@@ -123,7 +123,7 @@ class _Story:
         return gate(self._case.record, self._case.history, Policy())
 
     def _suggestion(self) -> str:
-        """A live model may raise other rows than the samples do."""
+        """The next reply, worked out from the open rows: a live model's rows differ from the samples'."""
         open_rows = {it.row.id: it.lacks for it in self._gate.open_rows}
         row = "C2" if "C2" in open_rows else next(iter(open_rows), None)
         if row is None:

@@ -1,4 +1,4 @@
-"""The trackers, as their admin sees them."""
+"""What `init` and `doctor` both need of a tracker: its admin API, its webhook address and the default repository."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

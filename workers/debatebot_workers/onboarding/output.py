@@ -1,4 +1,4 @@
-"""Lines for the terminal, whoever wrote their parts."""
+"""Prints lines, without the secrets or control characters that a tracker's or a model's words may hold."""
 
 import shutil
 import sys
@@ -35,7 +35,7 @@ def heading(title: str) -> None:
 
 
 def _wrapped(line: str) -> list[str]:
-    """Addresses stay whole, so that they can be copied."""
+    """Never breaks a URL, so that it can be copied."""
     if not sys.stdout.isatty():
         return [line]
     width = max(30, min(shutil.get_terminal_size().columns, 110) - _MARGIN)

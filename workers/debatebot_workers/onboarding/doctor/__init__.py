@@ -15,12 +15,12 @@ _Section = tuple[str, Iterable[Finding]]
 
 
 def run_doctor() -> bool:
-    """Whether nothing failed."""
+    """Returns True if no check failed."""
     try:
         variables = read_variables()
         settings = parse_variables(variables)
     except DebatebotError as error:
-        # Going on without the broken one could send a key to the default address, where it doesn't belong.
+        # If the broken variable is an address, going on without it would send a key to the default one.
         broken = fail(str(error), "Correct it. The checks that need settings can't run until then.")
         return _report([("Settings", [broken]), ("Code", code.check_git())], [])
     return _report(_sections(variables, settings), secrets_of(settings))

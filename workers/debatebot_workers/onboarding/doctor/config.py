@@ -1,4 +1,4 @@
-"""Checks the settings for what loading them lets through."""
+"""Finds the mistakes in the settings that don't stop them from loading."""
 
 from collections.abc import Mapping
 from functools import partial

@@ -12,7 +12,7 @@ from debatebot.core.base import DebatebotError
 class Finding:
     mark: Literal["ok", "note", "warn", "FAIL"]
     text: str
-    fix: str = ""  # our own errors say theirs in their text
+    fix: str = ""  # empty if the text already says what to do
 
 
 Findings = Iterator[Finding]
@@ -31,7 +31,7 @@ def fail(text: str, fix: str = "") -> Finding:
 
 
 def attempt(findings: Iterable[Finding], about: str = "") -> Findings:
-    """Those of a lazy check, ending with its error if it raises one."""
+    """Runs a check that yields findings. If it raises, the error becomes its last finding."""
     try:
         yield from findings
     except DebatebotError as error:

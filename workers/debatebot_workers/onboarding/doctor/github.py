@@ -48,7 +48,7 @@ def _check_token(settings: Settings) -> Generator[Finding, None, list[str]]:
     yield ok(f"Signed in with a token, as {token_login(settings)}.")
     try:
         return list(filter(None, [default_github_repository(settings)]))
-    except ScanError:  # reported with the code
+    except ScanError:  # the Code section reports it
         return []
 
 

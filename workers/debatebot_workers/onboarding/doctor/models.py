@@ -66,7 +66,7 @@ async def _try(name: str, settings: Settings) -> list[Finding]:
 
 
 async def _converse(model: Model) -> tuple[bool, Completion]:
-    """Whether it called the tool, and its answer."""
+    """Returns whether the model called the tool, and its answer."""
     request = _PLAIN
     with suppress(ToolsRefused):
         if model.takes_tools and (turn := await model.complete(_LOOKING, lambda: None)).calls:
@@ -119,7 +119,7 @@ def _about_the_window(model: Model, served: int | None, config: ModelsConfig) ->
 
 
 def _with_only(name: str, settings: Settings) -> Settings:
-    """So that one model's failure to open doesn't hide the others."""
+    """Settings that name only this model, so that another that can't be opened doesn't stop its check."""
     given = settings.config.models
     only: dict[str, object] = {"voices": {}, "fallback": None, "effort": "low" if given.effort else None}
     models = given.model_copy(update=only | {tier.value: name for tier in Tier})

@@ -55,7 +55,7 @@ def _check_redis(settings: Settings) -> Findings:
 
 
 def _check_durability(redis: Redis) -> Findings:
-    """By INFO where it can, as managed servers forbid CONFIG."""
+    """Prefers INFO, because managed servers forbid CONFIG."""
     try:
         info = redis.info()
     except ResponseError:
@@ -122,7 +122,7 @@ def _ago(then: datetime) -> str:
 
 
 def _check_address(url: str) -> Finding:
-    """Asks for a webhook's path, which may be all that a proxy forwards. The receiver says that it takes only POST."""
+    """A proxy may forward only the webhooks' paths, so this GETs one. The receiver answers that it takes only POST."""
     fix = (
         "Run `debatebot up`, and the tunnel or proxy to it. If the address has changed, run `debatebot init --url NEW`."
     )

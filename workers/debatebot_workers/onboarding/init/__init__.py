@@ -19,7 +19,7 @@ Done. Next:
 
 
 def run_init(flags: Flags, interactive: bool) -> bool:
-    """Whether nothing is left to do."""
+    """Returns True if nothing is left to do."""
     interview = Interview(flags, interactive)
     for warning in misspellings(interview.variables):
         interview.say("note", warning)
@@ -42,7 +42,7 @@ def run_init(flags: Flags, interactive: bool) -> bool:
 
 
 def _choose_trackers(interview: Interview) -> tuple[bool, str]:
-    """Goes by the flags, then by what is set up already, and asks only until some tracker has its webhook."""
+    """Goes by the flags, then by what is set up already. Once any tracker has a webhook, it no longer asks."""
     flags, settings = interview.flags, interview.settings
     uses_linear = settings.has_linear if flags.linear is None else flags.linear
     sign_in = flags.github or _github_sign_in(interview, has_other=uses_linear or interview.interactive)

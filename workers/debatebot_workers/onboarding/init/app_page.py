@@ -33,7 +33,7 @@ def pending_state() -> str | None:
 
 
 def code_in(address: str, state: str | None) -> str:
-    """From the address that GitHub sent the browser to."""
+    """The one-time code in the address that GitHub sent the browser to."""
     query = _query(address)
     if "code" not in query:
         raise DebatebotError("That is not the address that GitHub sent you to, which has code= in it.")
@@ -63,7 +63,7 @@ class AppPage(ThreadingHTTPServer):
             threading.Thread(target=webbrowser.open, args=(self.link,), daemon=True).start()
 
     def next_address(self) -> str | None:
-        """Whichever comes first: the browser's return, or a line on standard input. None once that has ended."""
+        """The address that the browser returns to or the user pastes, whichever is first. None at the end of input."""
         self.timeout = 0.1
         while self.answers.empty():
             self.handle_request()

@@ -25,7 +25,7 @@ _NEEDS_ADDRESS = (
 
 
 def write_files(interview: Interview) -> None:
-    """Its failure ends the run, as no later step could save its work."""
+    """Unlike other steps, this ends the run if it fails: none of them could save its work."""
     heading("Files")
     interview.save()
     interview.secret("DEBATEBOT_WEB_TOKEN")
@@ -149,4 +149,4 @@ def _git_would_add(path: Path) -> bool:
         asked = subprocess.run(["git", "check-ignore", "--quiet", path], stdin=subprocess.DEVNULL, capture_output=True)
     except FileNotFoundError:
         return False
-    return asked.returncode == 1  # 0 is ignored, and 128 is no repository
+    return asked.returncode == 1  # 0 means that git ignores it, and 128 that there is no repository

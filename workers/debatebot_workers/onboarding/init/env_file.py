@@ -35,7 +35,7 @@ def _reassigned(line: str, value: str) -> str:
 
 
 def _quoted(value: str) -> str:
-    """On one line. Single quotes where they will do, as Compose and shells expand $ between double ones."""
+    """Keeps the value on one line. Prefers single quotes, because Compose and shells expand $ inside double ones."""
     if _PLAIN.fullmatch(value):
         return value
     if not re.search(r"['\\\r\n]", value):

@@ -129,7 +129,7 @@ def _write_page(interview: Interview, page: AppPage) -> None:
     may_propose = flags.adr_pull_requests
     if may_propose is None:
         may_propose = interview.confirm("May it open pull requests with decision records (ADRs)? That lets it push")
-    name = f"debatebot-{organisation or secrets.token_hex(2)}"  # unique on all of GitHub, so not the bare name
+    name = f"debatebot-{organisation or secrets.token_hex(2)}"  # an App's name must be unique on GitHub
     page.write(
         setup.registration_url(Site(settings.github_api_url), organisation, page.state),
         organisation or "your own account",

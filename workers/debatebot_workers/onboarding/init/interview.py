@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Flags:
-    """None is a question that the command line leaves open."""
+    """A field is None if its flag wasn't given."""
 
     url: str | None
     linear: bool | None
@@ -46,7 +46,7 @@ class Interview:
 
     @contextmanager
     def step(self, title: str) -> Iterator[None]:
-        """The run goes on after one that fails."""
+        """A step that fails becomes a to-do, and the run goes on."""
         heading(title)
         try:
             yield
@@ -88,13 +88,13 @@ class Interview:
                 self.say("note", f"{name} is also set in your shell, and wins over .env. Run `unset {name}`.")
 
     def keep(self, *names: str) -> None:
-        """Copies those that only the environment has into `.env`, so that they outlast this shell."""
+        """Copies these variables from the environment into `.env`, if it lacks them, so that they outlast the shell."""
         saved = file_variables(ENV_FILE)
         if unsaved := {name: self.variables[name] for name in names if name in self.variables and name not in saved}:
             self.save(**unsaved)
 
     def secret(self, name: str, offered: str | None = None) -> str:
-        """The one that is set, or else the one on offer, or else a new one."""
+        """Saves and returns the variable's value. If it has none, it gets `offered`, or else a random one."""
         if name not in self.variables:
             self.save(**{name: offered or secrets.token_urlsafe(32)})
         self.keep(name)

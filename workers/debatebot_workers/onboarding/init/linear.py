@@ -44,7 +44,7 @@ def _make_labels(interview: Interview, admin: LinearAdmin) -> None:
     for name in missing:
         try:
             admin.create_label(name)
-        except Refused:  # the bot makes the labels that answer when it needs them, for the team if it must
+        except Refused:  # the bot makes its own labels when it first needs them, as the team's if it must
             return interview.say(
                 "note",
                 "We may not make workspace labels. "
@@ -67,7 +67,7 @@ def _make_webhook(interview: Interview, admin: LinearAdmin, hooks: list[Hook], u
 
 
 def _ask_for_webhook(interview: Interview) -> None:
-    """Linear's form makes its own secret, so that has to be brought to us."""
+    """A webhook made in Linear's form gets its secret from Linear, so the user must paste it here."""
     steps = manual_steps.linear_webhook(interview.settings)
     if _SECRET in interview.variables:
         return interview.say("note", f"This sign-in can't see the webhook. {_SECRET} must be this one's. {steps}")
