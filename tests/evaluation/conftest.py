@@ -6,6 +6,7 @@ from copy import copy
 import pytest
 
 from debatebot_workers.sandbox.model import ToolCall
+from tests.support.panel import investigation, raised
 from tests.support.repos import Repo
 from tests.support.reviewers import raising
 
@@ -67,10 +68,15 @@ def cases(tmp_path):
 
 @pytest.fixture
 def script(model):
-    """The panel raises `findings` after looking wherever it can. The grader goes by their titles."""
+    """The panel raises `findings` after looking wherever it can; with `solo`, the investigator does.
 
-    def play(findings, *, stating=(), duplicates=(), explained=True, looks=()):
+    The grader goes by their titles.
+    """
+
+    def play(findings, *, stating=(), duplicates=(), explained=True, looks=(), solo=False):
         def answer(call):
+            if solo and call.schema_name == "Investigation":
+                return investigation(*(raised(*it) for it in findings))
             if call.schema_name != "Grades":
                 wants_a_look = looks and call.tools and not call.turns
                 return [ToolCall(*look) for look in looks] if wants_a_look else raising(findings)(call)

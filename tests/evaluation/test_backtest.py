@@ -74,8 +74,8 @@ def test_a_backtest_reports_each_row_beside_its_fix_and_resumes(terminal, shop, 
     ("severity", "explained", "outcome"), [("consider", True, "noted"), ("critical", False, "missed")]
 )
 def test_only_a_gating_row_that_names_a_known_fault_is_a_catch(terminal, shop, script, severity, explained, outcome):
-    script([(severity, "Zero")], stating=["Zero"], explained=explained)
-    found = json.loads(terminal.run("backtest", "--repo", "shop", "--yes", "--unblamed", "0", "--json").out)
+    script([(severity, "Zero")], stating=["Zero"], explained=explained, solo=True)
+    found = json.loads(terminal.run("backtest", *BRIEFLY, "--yes", "--json").out)
     assert (found["blamed"][0]["outcome"], found["caught"]["count"]) == (outcome, 0)
     assert found["unexplained"] == (not explained)
 

@@ -7,6 +7,7 @@ from debatebot_workers.sandbox.model import HttpError
 from tests.support.panel import listed
 
 ZERO = ("critical", "Divides by zero")
+SOLO = ("--protocol", "solo")  # one call, where the protocol doesn't matter
 LOOKS = [
     ("read_file", {"path": "shop/orders.py"}),
     ("read_file", {"path": "AGENTS.md"}),
@@ -52,8 +53,8 @@ def test_protocols_are_scored_side_by_side(terminal, shop, cases, script, model)
 
 
 def test_a_row_that_does_not_gate_states_a_flaw_but_does_not_catch_it(terminal, shop, cases, script):
-    script([("consider", "Divides by zero")], stating=["Divides by zero"])
-    score = json.loads(terminal.run("eval", cases(shop.spec()), "--json").out)["scores"][0]
+    script([("consider", "Divides by zero")], stating=["Divides by zero"], solo=True)
+    score = json.loads(terminal.run("eval", *SOLO, cases(shop.spec()), "--json").out)["scores"][0]
     assert (counts(score["flaws_stated"]), counts(score["flaws_caught"])) == ((1, 1), (0, 1))
 
 
@@ -92,27 +93,27 @@ def test_a_rerun_pays_for_nothing_twice_but_a_changed_question_is_asked(terminal
 
 
 def test_the_cap_covers_grading_and_leaves_a_partial_report(terminal, shop, cases, script, model):
-    script([ZERO], stating=["Divides by zero"])
-    terminal.run("eval", cases(shop.regression(), shop.spec()))
+    script([ZERO], stating=["Divides by zero"], solo=True)
+    terminal.run("eval", *SOLO, cases(shop.regression(), shop.spec()))
     file = cases(shop.regression(), shop.spec(flaws=[{"what": "Reworded."}]))
     model.calls.clear()
 
-    run = terminal.run("eval", file, "--max-dollars", "0.01")
+    run = terminal.run("eval", *SOLO, file, "--max-dollars", "0.01")
 
     assert (run.code, model.calls) == (1, [])
     assert "Cases scored                  1/2" in run.out
     assert "This report is partial" in run.out
-    assert "Not finished: SECRET-spec (panel)." in run.out
+    assert "Not finished: SECRET-spec (solo)." in run.out
 
 
 @pytest.mark.parametrize("grades", [HttpError(400), {"flaws": [], "duplicates": []}])
 def test_a_failed_case_is_named_and_tried_again(terminal, shop, cases, script, model, grades):
-    script([ZERO], stating=["Divides by zero"])
+    script([ZERO], stating=["Divides by zero"], solo=True)
     sound = model.answer
     model.answer = lambda call: grades if call.schema_name == "Grades" else sound(call)
     file = cases(shop.spec(), shop.regression(fix="f" * 40))
 
-    run = terminal.run("eval", file, "--json")
+    run = terminal.run("eval", *SOLO, file, "--json")
 
     found = json.loads(run.out)
     assert (run.code, [it["status"] for it in found["results"]]) == (1, ["failed", "failed"])
@@ -121,7 +122,7 @@ def test_a_failed_case_is_named_and_tried_again(terminal, shop, cases, script, m
 
     model.answer = sound
     model.calls.clear()
-    assert terminal.run("eval", file, "--only", "SECRET-spec").code == 0
+    assert terminal.run("eval", *SOLO, file, "--only", "SECRET-spec").code == 0
     assert [call.schema_name for call in model.calls] == ["Grades"]
 
 
@@ -136,12 +137,12 @@ def test_a_missing_review_holds_the_gate_but_is_not_graded(terminal, shop, cases
 
 
 def test_a_repository_may_be_a_url_or_a_local_clone(terminal, shop, cases, script, tmp_path):
-    script([ZERO], stating=["Divides by zero"])
+    script([ZERO], stating=["Divides by zero"], solo=True)
     (tmp_path / "clones/acme").mkdir(parents=True)
     (tmp_path / "clones/acme/shop").symlink_to(shop.path)
     file = cases(shop.regression(repo="acme/shop"), shop.regression(id="url", repo=shop.path.as_uri()))
 
-    found = json.loads(terminal.run("eval", file, "--clones", "clones", "--json").out)
+    found = json.loads(terminal.run("eval", *SOLO, file, "--clones", "clones", "--json").out)
 
     assert counts(found["scores"][0]["flaws_caught"]) == (2, 2)
 
