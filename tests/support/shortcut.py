@@ -45,8 +45,9 @@ def _ask(stand_in, request, body):
 
 
 def _for_requests(stand_in, request):
+    body = request.body or b""
     try:
-        said = _ask(stand_in, request, (request.body or "").encode())
+        said = _ask(stand_in, request, body.encode() if isinstance(body, str) else body)
     except HangUp:
         raise requests.ConnectionError from None
     response = requests.Response()
