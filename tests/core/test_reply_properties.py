@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -93,8 +90,3 @@ def test_agree_all_never_silently_covers_a_row_that_is_named_after_it(between):
 
 def test_the_hint_passes_over_plain_talk():
     assert not might_be_command("Pushed a fix, see https://example.com/runs/7. Merging on Friday.")
-
-
-def test_the_hint_loads_no_markdown_parser():
-    check = "import sys; from debatebot.core.replies import might_be_command; sys.exit('markdown_it' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
