@@ -1,32 +1,21 @@
 import gc
 import os
-from contextlib import closing
 
 import pytest
-from hypothesis import HealthCheck, settings
-
-from debatebot.store import connect
-from debatebot_workers.processes.local_redis import LocalRedis
-from debatebot_workers.sandbox.model import ModelStandIn
-from tests.support.bot import Bot
-from tests.support.conversation import GitHubPlace, LinearPlace
-from tests.support.github import new_github
-from tests.support.linear import new_linear
-from tests.support.reviewers import findings_for, raising
-from tests.support.shortcut import Shortcut
-from tests.support.terminal import Terminal
+from xdist import is_xdist_controller
 
 # Else AWS's and Google's libraries may ask a metadata address for credentials. Google's reads this on import.
 os.environ.update(AWS_EC2_METADATA_DISABLED="true", NO_GCE_CHECK="true")
 # A developer's proxy must not get loopback's traffic. It also spares `requests` a search for one at each request.
 os.environ.update(NO_PROXY="127.0.0.1,localhost", no_proxy="127.0.0.1,localhost")
 
-settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
-)
-settings.load_profile("seeded")
-
 gc.set_threshold(100_000)
+
+
+def pytest_sessionstart(session):
+    """The fixtures import the whole product. The process that only hands out tests would keep the others waiting."""
+    if not is_xdist_controller(session):
+        session.config.pluginmanager.import_plugin("tests.support.fixtures")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -35,61 +24,3 @@ def pytest_runtest_protocol():
     gc.collect()
     gc.freeze()
     return (yield)
-
-
-@pytest.fixture(scope="session")
-def redis_url(tmp_path_factory):
-    with LocalRedis(tmp_path_factory.mktemp("redis")).running() as url:
-        with connect(url) as redis:
-            redis.config_set("appendonly", "no")  # no wait for the disk: a test that kills Redis starts its own
-        yield url
-
-
-@pytest.fixture(scope="session")
-def shared_redis(redis_url):
-    """It keeps one connection. To take one from the pool costs as much as a command."""
-    with connect(redis_url).client() as redis:
-        yield redis
-
-
-@pytest.fixture
-def shortcut(monkeypatch):
-    return Shortcut(monkeypatch)
-
-
-@pytest.fixture
-def model(shortcut):
-    with ModelStandIn(raising(findings_for("C1 C2 I1"))) as stand_in:
-        yield shortcut.to(stand_in)
-
-
-@pytest.fixture
-def bot(shared_redis, model, tmp_path):
-    with closing(Bot(shared_redis, tmp_path / "data")) as bot:
-        bot.configure(anthropic_api_key="test-key", anthropic_base_url=model.url)
-        yield bot
-
-
-@pytest.fixture
-def linear(bot, model, shortcut):
-    with new_linear() as stand_in:
-        yield LinearPlace(bot, model, shortcut.to(stand_in))
-
-
-@pytest.fixture
-def github(bot, model, shortcut, request):
-    """Signed in as an App, unless the test is parametrised with `sign_in`."""
-    sign_in = request.getfixturevalue("sign_in") if "sign_in" in request.fixturenames else "app"
-    with new_github() as stand_in:
-        yield GitHubPlace(bot, model, shortcut.to(stand_in), sign_in)
-
-
-@pytest.fixture(params=["linear", "github"])
-def tracker(request):
-    """For what must work the same everywhere."""
-    return request.getfixturevalue(request.param)
-
-
-@pytest.fixture
-def terminal(tmp_path, monkeypatch, capsys):
-    return Terminal(tmp_path, monkeypatch, capsys)

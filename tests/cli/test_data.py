@@ -203,7 +203,8 @@ def test_forget_leaves_no_trace_in_redis_and_the_gate_shut(run, bot, linear, git
     assert pull.check.state == "failure"
 
 
-def test_forget_stops_a_running_debate_and_deletes_its_answers_so_far(run, bot, linear):
+def test_forget_stops_a_running_debate_and_deletes_its_answers_so_far(run, bot, linear, monkeypatch):
+    monkeypatch.setattr("debatebot_workers.jobs.long_job._CANCEL_POLL_SECONDS", 0.02)
     answer, stalled, forgotten = linear.model.answer, threading.Event(), threading.Event()
 
     def stall_at_the_end(call):

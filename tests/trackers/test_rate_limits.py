@@ -43,10 +43,11 @@ def test_only_writes_are_paced(github, pauses):
     assert len(pauses) == 1
 
 
-def test_linears_limit_is_noted_too(linear, caplog):
+def test_linears_limit_is_noted_too(linear, caplog, pauses):
     linear.stand_in.fail_next("issue", "rate_limit")
     issue = linear.new_issue()
     issue.label(faults=True)
 
+    assert 0 < max(pauses) <= 1
     assert "Linear's rate limit is reached, until" in caplog.text
     assert issue.labels == {"debate:blocked"}
