@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import sys
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -189,7 +190,9 @@ def test_a_missing_extra_is_named(on, monkeypatch):
         check_models(on("vertex"))
 
 
-def test_without_a_cloud_its_variables_change_nothing(stand_in):
+def test_without_a_cloud_its_variables_change_nothing_and_its_libraries_are_not_needed(stand_in, monkeypatch):
+    for library in ("boto3", "botocore", "google.auth"):
+        monkeypatch.setitem(sys.modules, library, None)  # importing it now fails
     settings = claude_at(stand_in.url).model_copy(update={"aws_region": "?", "anthropic_vertex_base_url": "?"})
     preload(settings)
     complete(settings)
