@@ -117,9 +117,10 @@ def test_a_session_is_acknowledged_while_another_worker_holds_the_subject(issue,
 def test_an_answer_counts_once_and_is_answered_in_the_session_however_linear_shows_it(issue):
     talk, rows = delegate_and_seed(issue), {"C1": "linked", "C2": "unlinked", "I1": "none"}
     for answers, (row, comment) in enumerate(rows.items(), 1):
+        shown = len(talk.shown)
         talk.say(f"defer {row}", comment=comment)
         issue.reply("Looks fine otherwise.")
-        assert "Filed" in talk.last
+        assert (len(talk.shown), "Filed" in talk.last) == (shown + 1, True)
         assert len([it for it in issue.issue.comments if it.body.startswith("Filed")]) == answers  # Linear's copies
 
     assert [it.text for it in history(issue, Replied)][1:] == [f"defer {row}" for row in rows]
@@ -163,11 +164,18 @@ def test_a_mention_with_a_command_is_that_command_under_the_workspace_s_name_for
     assert (len(linear.model.calls), len(history(issue, Requested))) == (calls + 2, 1)
 
 
-def test_any_other_mention_asks_for_one_debate(issue):
-    talk = mention(issue, "Hey @debatebot, can you review the retry logic", debates=False)
+@pytest.mark.parametrize(
+    ("text", "protocol", "focus"),
+    [
+        ("Hey @debatebot, can you review the retry logic", None, "review the retry logic"),
+        ("@debatebot /debate perspectives", "perspectives", ""),  # the comment is a command too
+    ],
+)
+def test_any_other_mention_asks_for_one_debate(issue, text, protocol, focus):
+    talk = mention(issue, text, debates=False)
 
     [request] = history(issue, Requested)
-    assert (request.protocol, request.focus, request.by.name) == (None, "review the retry logic", "maintainer")
+    assert (request.protocol, request.focus, request.by.name) == (protocol, focus, "maintainer")
     assert talk.session.status == "active"
 
 

@@ -49,6 +49,16 @@ def test_policy_reviews_a_pull_request_with_no_label_and_calls_the_panel_when_it
     assert (pull.labels, len(pull.records)) == ({"debate:blocked"}, 2)
 
 
+def test_a_strangers_pull_request_waits_and_a_drafts_review_starts_once_it_is_ready(github):
+    github.set_policy(RULES)
+    strangers, draft = github.open_pull(by=github.outsider, fork=True), github.open_pull(draft=True)
+    assert (strangers.check.state, draft.check.state, github.model.calls) == ("failure", "failure", [])
+
+    github.stand_in.ready(draft.issue, by=github.author)
+    github.bot.settle(debates=False)
+    assert (strangers.check.state, draft.check.state) == ("failure", "pending")
+
+
 def test_the_hourly_limit_shuts_the_gate_and_leaves_the_author_free_to_ask(github):
     github.set_policy(RULES)
     github.bot.configure({"limits": {"debates_per_person_per_hour": 1}})

@@ -8,14 +8,14 @@ def debate_again(tracker, issue, findings, same=(), addressed=()):
     issue.reply("/debate")
 
 
-def test_a_reworded_row_keeps_its_id_and_decision_and_a_quote_of_what_changed_resolves_one(linear):
-    issue = linear.debated_issue(rows="C1 C2 C3")
+def test_a_reworded_row_keeps_its_id_and_decision_and_a_quote_of_what_changed_resolves_one(tracker):
+    issue = tracker.debated_issue(rows="C1 C2 C3")
     issue.reply("agree C1\nreject C2: we store no passwords")
     issue.rewrite(f"{UNCHANGED}\n\n{FIX}")
     assert "This has changed since it was debated" in issue.record
 
     reworded, claims = [("critical", "Passwords are weakly hashed")], [("C1", UNCHANGED), ("C3", FIX)]
-    debate_again(linear, issue, reworded, same=[("F1", "C2")], addressed=claims)
+    debate_again(tracker, issue, reworded, same=[("F1", "C2")], addressed=claims)
 
     assert issue.decisions == {"C1": "agreed", "C2": "rejected"}
     assert issue.table["C2"][2] == "Passwords are weakly hashed *(unchecked; decided as “Problem c2”)*"

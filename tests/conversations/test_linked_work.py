@@ -28,6 +28,9 @@ def test_an_issue_that_is_debated_later_shuts_its_pull_requests(linear, github):
     issue.label(debates=False)
     assert (named.check.state, attached.check.state) == ("failure", "failure")
 
+    seeded(issue, "C1")
+    assert {(it.check.state, it.check.title) for it in (named, attached)} == {("failure", "ENG-1 has 1 open row: C1.")}
+
 
 def test_the_link_is_remembered_and_only_a_skip_frees_it(linear, github):
     seeded(linear.new_issue())

@@ -47,20 +47,20 @@ def test_one_lost_voice_is_shown_and_gates(linear):
     assert "UX Advocate" in issue.table["I1"][2]
 
 
-def test_trying_a_failed_debate_again_pays_only_for_what_was_missing(linear):
-    issue, answer = linear.new_issue(), linear.model.answer
+def test_trying_a_failed_debate_again_pays_only_for_what_was_missing(tracker):
+    issue, answer = tracker.new_issue(), tracker.model.answer
 
     def two_fail(call):
         return HttpError(404) if "You are the UX" in call.prompt or "You are the Perf" in call.prompt else answer(call)
 
-    linear.model.answer = two_fail
+    tracker.model.answer = two_fail
     issue.label()
-    assert issue.labels == {"debate:failed"}
+    assert (issue.labels, len(issue.bot_comments)) == ({"debate:failed"}, 1)
 
-    linear.model.answer = answer
+    tracker.model.answer = answer
     issue.reply("/debate")
     assert issue.labels == {"debate:blocked"}
-    blind = [it for it in linear.model.calls if "You are the Security" in it.prompt and "Round 2" not in it.prompt]
+    blind = [it for it in tracker.model.calls if "You are the Security" in it.prompt and "Round 2" not in it.prompt]
     assert len(blind) == 1
 
 

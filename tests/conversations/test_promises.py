@@ -135,8 +135,10 @@ class TestPrecedent:
         assert "rejected. Reason: all traffic is behind the VPN" in tracker.reviews[-1].shared
         assert "Problem c1" not in tracker.reviews[-1].shared
 
+        relations = tracker.bot.services.relations
+        assert len(relations.precedents("acme/shop")) == 1
         first.delete(rejection)
-        assert tracker.bot.services.relations.precedents("acme/shop") == {}
+        assert relations.precedents("acme/shop") == {}
 
     @pytest.mark.parametrize("public", [True, False])
     def test_a_private_decision_never_reaches_a_public_thread(self, linear, github, public):

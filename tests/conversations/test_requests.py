@@ -112,7 +112,7 @@ def test_what_can_change_the_gate_of_an_undebated_pull_request_does(github, chan
     assert pull.check.state != "success"
 
 
-def test_so_does_naming_an_issue_where_people_can_see_it(github, linear):
+def test_an_edit_that_visibly_names_a_shut_issue_shuts_an_undebated_pull_request(github, linear):
     seeded(linear.new_issue())
     for edit in ({"description": "Fixes ENG-1"}, {"title": "ENG-1: Export"}):
         pull = github.open_pull(description="<!-- Fixes ENG-1 -->")

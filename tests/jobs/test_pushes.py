@@ -99,6 +99,18 @@ def test_under_reopen_a_new_base_asks_for_a_new_debate():
     assert pull.case.gate.outdated
 
 
+@pytest.mark.parametrize(("on_change", "status"), [("keep", Status.PASSED), ("reopen", Status.BLOCKED)])
+def test_a_new_description_shuts_the_gate_only_under_reopen_and_until_the_next_debate(on_change, status):
+    pull = reviewed("I1", on_change)
+    pull.reply("agree all")
+    pull.rewrite("Export all customers too.")
+    assert (pull.status, "This has changed since it was debated" in pull.record) == (status, True)
+
+    pull.label()
+    pull.finish_debate("I1")
+    assert pull.status is Status.PASSED
+
+
 def test_agree_all_passes_over_a_resolved_row_and_reopen_disputes_it():
     pull = reviewed("I1 I2")
     pull.push("b")
