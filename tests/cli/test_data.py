@@ -184,7 +184,7 @@ def test_an_export_that_fails_leaves_the_last_one_alone(terminal):
 
 
 def test_forget_leaves_no_trace_in_redis_and_the_gate_shut(run, bot, linear, github):
-    issue = seeded(linear.new_issue(), "C1")
+    issue = linear.debated_issue(rows="C1")
     pull = github.open_pull(description="Fixes ENG-1")
     pull.reply("/debate")
     pull.reply("override C1: a private reason")
@@ -199,6 +199,8 @@ def test_forget_leaves_no_trace_in_redis_and_the_gate_shut(run, bot, linear, git
     traces = ("acme/shop#1", debate_id, "a private reason")
     assert [it[:80] for it in everything_in(bot.redis) if any(trace in it for trace in traces)] == []
     assert [ref.tracker for ref in bot.services.store.refs()] == ["linear"]
+    (claims,) = bot.redis.keys("debatebot:spend:person:*")  # those of other subjects still count toward the hour
+    assert bot.redis.zcard(claims) == 1
     pull.push({"more.md": "more\n"})
     assert pull.check.state == "failure"
 

@@ -1,4 +1,5 @@
 import base64
+import shutil
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -93,6 +94,24 @@ def test_an_empty_missing_or_rewritten_repository_names_the_cause(repo, opened, 
     repo.commit({"a.py": "a = 1\n"})
     with pytest.raises(ScanError, match="force-push"):
         opened(repo.remote(commit="1" * 40))
+
+
+def test_a_change_is_read_after_its_branch_is_deleted_but_not_after_its_base_is(repo, opened):
+    repo.commit({"a.py": "a = 1\n"})
+    pull = repo.pull_request({"b.py": "b = 2\n"})
+    repo.git("update-ref", "-d", pull.ref)
+
+    assert [pin.commit for pin in opened(pull).pins] == [pull.commit]
+    with pytest.raises(ScanError, match="acme/api has no release"):
+        opened(pull.model_copy(update={"base": "release"}))
+
+
+def test_a_commit_that_was_just_fetched_needs_no_host(repo, opened):
+    pinned = repo.remote(commit=repo.commit({"a.py": "a = 1\n"}))
+    opened(pinned)
+    shutil.rmtree(repo.path)
+
+    assert [pin.commit for pin in opened(pinned).pins] == [pinned.commit]
 
 
 def test_a_checkout_is_read_at_its_head_and_its_config_runs_nothing(repo, opened, tmp_path):
