@@ -27,7 +27,6 @@ class InThisProcess:
 
 
 def test_with_no_option_the_demo_ends_when_the_gate_opens(terminal, bot, monkeypatch):
-
     monkeypatch.setattr(story, "Deployment", lambda *given: nullcontext(InThisProcess(bot, *given)))
     monkeypatch.setattr(story.signal, "signal", lambda *_: None)  # its handler would outlast the test
 

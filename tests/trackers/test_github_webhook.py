@@ -144,7 +144,9 @@ def test_a_wrong_value_anywhere_gives_an_answer_that_can_be_queued_or_a_refusal(
 
     with contextlib.suppress(BadPayload):
         result = deliver(event, payload)
-        assert isinstance(result, Ignored) or Event.model_validate_json(result.model_dump_json()) == result
+        if not isinstance(result, Ignored):
+            queued = Event.model_validate_json(result.model_dump_json())
+            assert queued == result.model_copy(update={"routine": None})  # only the receiver reads that
 
 
 def test_the_webhook_loads_no_api_client():
