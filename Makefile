@@ -9,9 +9,8 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/installed
 	@$(BIN)/debatebot demo
 
-# Conversation tests are slow and often wait, so three processes share them out even on two cores.
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 # These mostly wait, so there are more of them at once than there are cores.
 faults: .venv/installed

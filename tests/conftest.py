@@ -12,6 +12,12 @@ os.environ.update(NO_PROXY="127.0.0.1,localhost", no_proxy="127.0.0.1,localhost"
 gc.set_threshold(100_000)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since some tests wait."""
+    return (yield) + 1
+
+
 def pytest_sessionstart(session):
     """The fixtures import the whole product. The process that only hands out tests would keep the others waiting."""
     if not is_xdist_controller(session):
