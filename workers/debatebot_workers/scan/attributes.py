@@ -6,17 +6,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 
-from debatebot_workers.scan.trees import CommitTree, Tree
+from debatebot_workers.scan.git import Git
 
 _CONFIG = (("core.attributesFile", os.devnull), ("core.splitIndex", "false"), ("core.sparseCheckout", "false"))
 _ANSWER = re.compile("([^\0]*)\0linguist-generated\0([^\0]*)\0")
 
 
-def marked_generated(tree: Tree, paths: Iterable[str]) -> dict[str, bool]:
-    """`linguist-generated` for the paths that have it, by this tree's rules. They needn't exist there."""
-    if isinstance(tree, CommitTree) and tree.is_mirror and not any(it.endswith(".gitattributes") for it in tree.files):
-        return {}  # a checkout can also have rules above its folder, or in .git/info
-    git, commit = tree.git, tree.revision if isinstance(tree, CommitTree) else None
+def marked_generated(git: Git, commit: str | None, paths: Iterable[str]) -> dict[str, bool]:
+    """`linguist-generated` for the paths that have it, at a commit or else in the folder. They needn't exist there."""
     with TemporaryDirectory() as scratch:
         git = replace(
             git, config=git.config + _CONFIG, variables={**git.variables, "GIT_INDEX_FILE": f"{scratch}/index"}

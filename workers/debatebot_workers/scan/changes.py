@@ -78,7 +78,7 @@ def find_changes(tree: CommitTree, base: str, fork: str) -> list[Change]:
             "Check its base branch, or split it."
         )
     olds, news = versions_in(before, [old for _, old, _ in entries]), versions_in(tree, [new for _, _, new in entries])
-    marks = marked_generated(tree.at(base), olds | news)
+    marks = marked_generated(tree.git, base, olds | news)
     return with_hunks([change_of(status, olds.get(old), news.get(new), before, marks) for status, old, new in entries])
 
 

@@ -73,8 +73,8 @@ class Source:
     @cached_property
     def generated(self) -> set[str]:
         """By `linguist-generated`: the base's, where there is one."""
-        rules = self.tree.at(self.base) if self.base and isinstance(self.tree, CommitTree) else self.tree
-        return {path for path, marked in marked_generated(rules, self.tree.files).items() if marked}
+        commit = self.base or (self.tree.revision if isinstance(self.tree, CommitTree) else None)
+        return {path for path, marked in marked_generated(self.tree.git, commit, self.tree.files).items() if marked}
 
     @cached_property
     def wording_files(self) -> set[str]:
@@ -107,7 +107,7 @@ class Source:
 def open_source(repository: Repository, slot: Path) -> Source:
     if is_remote(repository):
         git, commit, base = fetch(repository, slot)
-        source = Source(repository, CommitTree(git, commit, is_mirror=True), slot, base)
+        source = Source(repository, CommitTree(git, commit), slot, base)
     else:
         source = _open_folder(repository, slot)
     if not source.tree.files and not source.base:

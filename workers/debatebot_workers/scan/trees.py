@@ -81,10 +81,9 @@ class Tree(ABC):
 class CommitTree(Tree):
     """Where `git` runs in a subfolder of a checkout, the tree is that subfolder's."""
 
-    def __init__(self, git: Git, commit: str, *, is_mirror: bool = False) -> None:
+    def __init__(self, git: Git, commit: str) -> None:
         self.git = git
         self.revision = commit
-        self.is_mirror = is_mirror  # in our own bare clone
         self.files = _list_files(git, commit)
         self._listings = {commit: self.files}
 
