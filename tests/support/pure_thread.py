@@ -22,6 +22,7 @@ from debatebot_workers.jobs.reconcile.needs import (
     Editor,
     FiledIssue,
     Membership,
+    Need,
     OtherIssue,
     Rewritten,
     WrittenDescription,
@@ -33,19 +34,6 @@ AUTHOR, MAINTAINER, OUTSIDER = (Person(id=name, name=name) for name in ("author"
 _BOT = Person(id="bot", name="debatebot", is_bot=True)
 _BEGAN_AT = datetime(2026, 1, 1, tzinfo=UTC)
 _LIMITS = Limits()
-
-
-class _OnDemand(dict):
-    """Has the result of any need, which spares `decide` running again for each."""
-
-    def __init__(self, meet):
-        self._meet = meet
-
-    def __contains__(self, need):
-        return True
-
-    def __missing__(self, need):
-        return self.setdefault(need, self._meet(need))
 
 
 class PureThread:
@@ -162,9 +150,10 @@ class PureThread:
 
     def look(self, **changes):
         """Returns the plan, whose desk holds only what this look gave rise to."""
-        results = _OnDemand(self._meet)
-        plan = decide(replace(self.facts, results=results, **changes), self.case)
-        self.plan, self.needs, outbox = plan, list(results), plan.case.desk.outbox
+        facts = replace(self.facts, **changes)
+        while isinstance(plan := decide(facts, self.case), Need):
+            facts = facts.knowing(plan, self._meet(plan))
+        self.plan, self.needs, outbox = plan, list(facts.results), plan.case.desk.outbox
         self.said = "\n\n".join(notice.body for notice in outbox)
         desk = plan.case.desk.model_copy(update={"outbox": [], "to_acknowledge": []})
         self.case = plan.case.model_copy(update={"desk": desk})
