@@ -2,9 +2,9 @@
 
 import pytest
 
-from debatebot.core.subject import SubjectRef
 from debatebot_workers.jobs.sweep import sweep
 from debatebot_workers.sandbox.linear.entities import NO_ONE
+from tests.support.seeding import ref_of
 
 
 def test_a_label_that_nobody_added_is_not_credited_to_the_issues_creator(linear):
@@ -24,7 +24,7 @@ def test_a_child_of_the_needs_debate_group_chooses_a_protocol(linear, delivered)
         sweep(linear.bot.services)
     linear.bot.settle()
 
-    case = linear.bot.services.store.load(SubjectRef(tracker="linear", id=issue.issue.id))
+    case = linear.bot.services.store.load(ref_of(issue))
     assert (case.record.protocol, "solo" in issue.labels) == ("solo", False)
 
 

@@ -13,10 +13,10 @@ def calls_for_one(tmp_path_factory):
     return len(reviewers.calls)
 
 
+@pytest.mark.usefixtures("tracker_pauses")
 @pytest.mark.parametrize("fault", ["lost_reply", "server_error", "rate_limit"])
 @pytest.mark.parametrize("field", ["commentCreate", "commentUpdate", "issue"])
-def test_a_fault_at_linear_costs_no_second_record_and_no_model_call(linear, calls_for_one, field, fault, monkeypatch):
-    monkeypatch.setattr("debatebot.trackers.rate_limits.time.sleep", lambda seconds: None)
+def test_a_fault_at_linear_costs_no_second_record_and_no_model_call(linear, calls_for_one, field, fault):
     issue = linear.new_issue()
     issue.label(debates=False)
 

@@ -15,10 +15,8 @@ class Shop:
     """A history in which one commit drops a guard, and a later one says so. All that is later has LATER in it."""
 
     def __init__(self, path):
-        self.path, repo = (
-            path,
-            Repo(path, {"shop/orders.py": "def mean(rows):\n    return sum(rows) / (len(rows) or 1)\n"}),
-        )
+        self.path = path
+        repo = Repo(path, {"shop/orders.py": "def mean(rows):\n    return sum(rows) / (len(rows) or 1)\n"})
         self.ordinary = repo.commit({"README.md": "A shop.\n"}, "Describe the shop")
         self.blamed = repo.commit(
             {"shop/orders.py": "def mean(rows):\n    return sum(rows) / len(rows)\n"}, "Tidy mean"

@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from debatebot.trackers import rate_limits
 from debatebot.trackers.base import TrackerError
 from debatebot.trackers.linear import webhook
 from debatebot_workers.models import failures
@@ -24,9 +23,8 @@ LASTING = {
 
 
 @pytest.fixture(autouse=True)
-def _no_pauses(monkeypatch):
+def _no_pauses(monkeypatch, tracker_pauses):
     monkeypatch.setattr(failures, "PAUSES", (0, 0, 0))
-    monkeypatch.setattr(rate_limits, "time", SimpleNamespace(time=time.time, sleep=lambda seconds: None))
 
 
 def asked_twice(calls):

@@ -1,11 +1,14 @@
 """The fixtures that any test may use."""
 
+import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from debatebot.store import connect
+from debatebot.trackers import rate_limits
 from debatebot_workers.processes.local_redis import LocalRedis
 from debatebot_workers.sandbox.model import ModelStandIn
 from tests.support.bot import Bot
@@ -73,6 +76,14 @@ def github(bot, model, shortcut, request):
 def tracker(request):
     """For what must work the same everywhere."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def tracker_pauses(monkeypatch):
+    """The waits for a tracker's rate limit, recorded instead of slept."""
+    asked = []
+    monkeypatch.setattr(rate_limits, "time", SimpleNamespace(time=time.time, sleep=asked.append))
+    return asked
 
 
 @pytest.fixture

@@ -14,9 +14,9 @@ from debatebot_workers.jobs.services import Services
 from debatebot_workers.sandbox.model import Call
 from tests.support.github import FILES
 from tests.support.models import ScriptedModels
-from tests.support.pure_pull import PATH, PurePull
+from tests.support.pure_pull import PurePull
 from tests.support.pure_thread import PureIssue
-from tests.support.pushes import saying
+from tests.support.pushes import PATH, file_of, saying
 from tests.support.repos import Repo
 from tests.support.reviewers import findings_for, raising
 
@@ -119,8 +119,7 @@ class ReviewedPull(ReviewedIssue, PurePull):
     def commit(self, lines, files=()):
         """Rewrites these lines, by number. None deletes one."""
         self._lines |= lines
-        text = "".join(f"{line}\n" for line in self._lines.values() if line is not None)
-        return self._repo.commit({PATH: text} | dict(files))
+        return self._repo.commit(file_of(self._lines) | dict(files))
 
     def push(self, lines, review=None, files=()):
         self.review = review or saying()

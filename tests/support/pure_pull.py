@@ -11,8 +11,7 @@ from debatebot_workers.jobs.reconcile.decide.check_report import check_report
 from debatebot_workers.jobs.reconcile.facts import Links
 from debatebot_workers.jobs.reconcile.needs import PullCommits, PullPaths
 from tests.support.pure_thread import AUTHOR, PureIssue
-
-PATH = "shop/orders.py"
+from tests.support.pushes import PATH
 
 
 class PurePull(PureIssue):

@@ -8,6 +8,11 @@ from tests.support.seeding import seeded
 PATH = "shop/orders.py"
 
 
+def file_of(lines):
+    """`lines` is {number: text}. None is a line that was deleted."""
+    return {PATH: "".join(f"{line}\n" for line in lines.values() if line is not None)}
+
+
 def quote(text, path=PATH):
     return {"quote": text, "path": path, "line": 0}
 
@@ -54,8 +59,7 @@ class Pushing:
     def send(self, lines, **how):
         """Rewrites these lines, by number, without waiting for the bot. None deletes one."""
         self.lines |= lines
-        text = "".join(f"{line}\n" for line in self.lines.values() if line is not None)
-        return self.github.stand_in.push(self.pull.issue, {PATH: text}, **how)
+        return self.github.stand_in.push(self.pull.issue, file_of(self.lines), **how)
 
     def push(self, lines, answer=None, **how):
         """And waits until it has been reviewed."""

@@ -45,8 +45,8 @@ class Repo:
     def commit(self, files, message="Change"):
         write_files(self.path, files)
         self.git("add", "--all", "--force")
-        said = self.git("-c", "core.abbrev=no", "commit", "--allow-empty", f"--message={message}")
-        return said.partition("]")[0].split()[-1]  # [main 1a2b…] Change
+        self.git("commit", "--quiet", "--allow-empty", f"--message={message}")
+        return self.git("rev-parse", "HEAD")
 
     def pull_request(self, files, number=7):
         """Commits on top of main, at refs/pull/N/head alone, as a fork does. Gives its Repository."""

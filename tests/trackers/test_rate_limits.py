@@ -4,19 +4,12 @@ from debatebot.trackers.base import RateLimited
 from debatebot.trackers.rate_limits import Throttle, reached_limits
 
 
-@pytest.fixture
-def pauses(monkeypatch):
-    asked = []
-    monkeypatch.setattr("debatebot.trackers.rate_limits.time.sleep", lambda seconds: seconds and asked.append(seconds))
-    return asked
-
-
-def test_workers_share_a_pace_for_each_credential(bot, pauses):
+def test_workers_share_a_pace_for_each_credential(bot, tracker_pauses):
     for account in ["acme"] * 8 + ["other"] * 2:
         with Throttle(bot.redis).request("github", account, per_minute=8):
             pass
 
-    assert pauses == pytest.approx([10, 20, 30, 40, 50, 60], abs=5)
+    assert tracker_pauses == pytest.approx([10, 20, 30, 40, 50, 60], abs=5)
 
 
 def test_a_limit_holds_every_worker_on_that_credential_and_no_other(bot):
@@ -34,20 +27,20 @@ def test_a_limit_holds_every_worker_on_that_credential_and_no_other(bot):
     assert [it.account for it in reached_limits(bot.redis)] == ["acme"]
 
 
-def test_only_writes_are_paced(github, pauses):
+def test_only_writes_are_paced(github, tracker_pauses):
     github.bot.configure({"github": {"writes_per_minute": 4}})
     github.open_pull()
-    assert pauses == []
+    assert tracker_pauses == []
 
     github.open_pull()
-    assert len(pauses) == 1
+    assert len(tracker_pauses) == 1
 
 
-def test_linears_limit_is_noted_too(linear, caplog, pauses):
+def test_linears_limit_is_noted_too(linear, caplog, tracker_pauses):
     linear.stand_in.fail_next("issue", "rate_limit")
     issue = linear.new_issue()
     issue.label(faults=True)
 
-    assert 0 < max(pauses) <= 1
+    assert 0 < max(tracker_pauses) <= 1
     assert "Linear's rate limit is reached, until" in caplog.text
     assert issue.labels == {"debate:blocked"}
