@@ -166,7 +166,7 @@ class Rig:
 
     def receiver(self):
         children = psutil.Process(self.service.processes[0].pid).children()
-        (receiver,) = (it for it in children if any(c.status == psutil.CONN_LISTEN for c in it.net_connections()))
+        (receiver,) = filter(_is_listening, children)
         return receiver
 
     def kill_command(self, process):
@@ -179,6 +179,13 @@ class Rig:
         for process in self._family:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+
+
+def _is_listening(process):
+    try:
+        return any(it.status == psutil.CONN_LISTEN for it in process.net_connections())
+    except psutil.NoSuchProcess:  # it ended after it was listed
+        return False
 
 
 def is_alive(process):
