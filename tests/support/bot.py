@@ -9,6 +9,7 @@ from itertools import islice
 import uvicorn
 from fastapi.testclient import TestClient
 from rq import Queue, SimpleWorker
+from rq.executions import Execution
 from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
 
@@ -39,7 +40,14 @@ class _Worker(SimpleWorker):
     def heartbeat(self, *_, **__):
         pass
 
-    set_state = heartbeat
+    set_state = handle_execution_ended = heartbeat
+
+    def prepare_execution(self, job):
+        return Execution(job.id, job.id, self.connection)
+
+    def handle_job_success(self, job, **_):
+        assert job.result_ttl == 0
+        self.connection.delete(job.key)
 
     def drain(self, most):
         take = partial(Queue.dequeue_any, self.queues, None, self.connection, serializer=JSONSerializer)
