@@ -2,6 +2,7 @@ import gc
 import os
 
 import pytest
+from _pytest import runner
 from xdist import is_xdist_controller
 
 # Else AWS's and Google's libraries may ask a metadata address for credentials. Google's reads this on import.
@@ -24,9 +25,13 @@ def pytest_sessionstart(session):
         session.config.pluginmanager.import_plugin("tests.support.fixtures")
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_protocol():
+def pytest_runtest_protocol(item, nextitem):
     """Sets aside what outlives a test, such as modules and schemas. Every collection would walk it all."""
     gc.collect()
     gc.freeze()
-    return (yield)
+    return runner.pytest_runtest_protocol(item, nextitem)
+
+
+# CPython keeps frames in 16 KB chunks, and asks the system for a new one whenever a call crosses a chunk's end. Under
+# pytest's deep stack that happens thousands of times a test. A frame of just over 1 MB gets a chunk with 1 MB to spare.
+pytest_runtest_protocol.__code__ = pytest_runtest_protocol.__code__.replace(co_stacksize=2**17)
