@@ -15,7 +15,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from debatebot_workers.processes.watchdog import WatchedThread
+from debatebot_workers.processes.watchdog import HUNG_SECONDS, WatchedThread
 
 PROGRAM = """
 import asyncio, ctypes, errno, os, signal, sys, threading, time
@@ -148,13 +148,13 @@ def test_a_thread_that_is_blocked_has_hung_but_not_one_that_awaits_an_answer_or_
     threads = [WatchedThread(target=work) for work in (blocked.wait, lambda: asyncio.run(awaiting()), stepping)]
     for thread in threads:
         thread.start()
-    hung = []
     with ours, theirs:
-        while not any(hung):
+        for _ in range(10 * HUNG_SECONDS):  # each look stands for a second
             moving.put(True)
             moved.get()
             time.sleep(0.005)
-            hung = [thread.has_hung() for thread in threads]
+            if any(hung := [thread.has_hung() for thread in threads]):
+                break
         blocked.set()
         moving.put(False)
         ours.send(b".")
