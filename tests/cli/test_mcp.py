@@ -15,7 +15,7 @@ from debatebot_workers.cli.mcp_server import create_server
 from tests.support.panel import investigation, raised
 from tests.support.repos import Repo, write_files
 from tests.support.reviewers import answers_with
-from tests.support.seeding import seeded
+from tests.support.seeding import finish_debate, seeded
 
 TOKEN = "a-token-för-the-team"
 
@@ -128,7 +128,8 @@ def test_a_sub_issues_brief_waits_on_its_parent_though_nobody_has_touched_it(lap
     parent = linear.new_issue()
     linear.new_issue(parent=linear.new_issue(parent=parent.issue).issue)
     linear.bot.settle()
-    parent.label()
+    parent.label(debates=False)
+    finish_debate(parent)
     linear.new_issue(parent=parent.issue)
     linear.bot.settle()
 

@@ -11,7 +11,7 @@ from debatebot_workers.sandbox.model import ThinkingOnly
 from tests.support.council import VAGUE, deliberating
 from tests.support.linear import as_app
 from tests.support.reviewers import answering, sorting
-from tests.support.seeding import ref_of, seeded
+from tests.support.seeding import finish_debate, ref_of, seeded
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def delegate(issue, by=None, **how):
 
 def delegate_and_seed(issue, rows="C1 C2 I1"):
     talk = delegate(issue, debates=False)
-    seeded(issue, rows)
+    finish_debate(issue, rows)
     return talk
 
 
@@ -188,6 +188,7 @@ def test_a_mention_that_was_heard_before_its_session_began_is_not_obeyed_again(i
 
     session.root.session = session
     bot.deliver([created])
+    finish_debate(issue)
     assert Talk(issue, session).kinds == ["thought", "elicitation"]
     assert len(history(issue, Replied)) == len(history(issue, Requested)) == 1
 
@@ -222,13 +223,13 @@ def test_a_council_s_question_is_asked_in_the_session_and_plain_words_answer_it(
     assert "I1 needs a decision" in talk.last
 
 
-def test_a_failure_is_an_error_and_the_session_can_try_again(issue, linear, model):
+def test_a_failure_is_an_error_and_the_session_can_try_again(issue, model):
     model.answer = lambda call: ThinkingOnly()
     talk = delegate(issue)
     assert "ran out of room" in talk.last
 
-    linear.panel_raises("N1")
-    talk.say("/debate")
+    talk.say("/debate", debates=False)
+    finish_debate(issue, "N1")
     assert talk.kinds == ["thought", "error", "response"]
     assert issue.labels == {"debate:passed"}
 
@@ -283,6 +284,7 @@ def test_a_delegation_whose_webhooks_never_came_is_found_by_the_sweep(issue, sit
     session = site.delegate(issue.issue, issue.place.maintainer)
     bot.take_deliveries()
     sweep(bot.services)
+    finish_debate(issue)
     assert Talk(issue, session).kinds == ["thought", "elicitation"]
 
 

@@ -6,6 +6,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
+from tests.support.seeding import finish_debate
+
 ROWS = ("C1", "C2", "I1")
 rows = st.sampled_from(ROWS)
 sayings = st.one_of(
@@ -56,7 +58,7 @@ class Conversation(RuleBasedStateMachine):
         tracker.stand_in.add_label(self.issue.issue, "needs-debate", by=tracker.maintainer)
         self.webhooks = self.bot.take_deliveries()
         self.bot.deliver(self.webhooks)
-        self.bot.settle()
+        finish_debate(self.issue, " ".join(ROWS))
 
     @rule(said=st.lists(st.tuples(people, sayings), min_size=1, max_size=3), seed=seeds)
     def people_reply(self, said, seed):

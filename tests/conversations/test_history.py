@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.seeding import seeded
+from tests.support.seeding import finish_debate, seeded
 
 
 def history(issue):
@@ -39,17 +39,15 @@ def test_a_cancel_or_a_skip_stops_a_running_debate_and_deleting_the_skip_shuts_t
     assert issue.labels == {"debate:failed"}
 
 
-@pytest.mark.parametrize(("first", "label"), [("label", "debate:skipped"), ("skip", "debate:blocked")])
-def test_of_a_label_and_a_skip_that_arrive_together_the_later_wins(tracker, first, label):
-    issue = tracker.new_issue()
-    acts = [
-        lambda: tracker.stand_in.add_label(issue.issue, "needs-debate", by=tracker.maintainer),
-        lambda: issue.write("/debate skip: hotfix"),
-    ]
-    for act in acts if first == "label" else reversed(acts):
-        act()
-    tracker.bot.settle()
-    assert issue.labels == {label}
+def test_of_a_label_and_a_skip_that_arrive_together_the_later_wins(tracker):
+    skipped, debated = tracker.new_issue(), tracker.new_issue()
+    tracker.stand_in.add_label(skipped.issue, "needs-debate", by=tracker.maintainer)
+    skipped.write("/debate skip: hotfix")
+    debated.write("/debate skip: hotfix")
+    tracker.stand_in.add_label(debated.issue, "needs-debate", by=tracker.maintainer)
+
+    finish_debate(debated)
+    assert (skipped.labels, debated.labels) == ({"debate:skipped"}, {"debate:blocked"})
 
 
 def test_policy_narrows_who_may_start_decide_and_skip(tracker):
@@ -64,7 +62,7 @@ def test_policy_narrows_who_may_start_decide_and_skip(tracker):
     tracker.bot.settle(debates=False)
     assert issue.labels == {"debate:running"}
 
-    seeded(issue).write("agree all")
+    finish_debate(issue).write("agree all")
     issue.reply("/debate skip: in a hurry")
     assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {})
 

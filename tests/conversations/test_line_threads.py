@@ -4,7 +4,7 @@ from debatebot.trackers.github import reviews
 from tests.support.github import CHANGE, SIGN_INS
 from tests.support.pushes import PATH, Pushing, finding, saying
 from tests.support.reviewers import citing
-from tests.support.seeding import ref_of, seeded
+from tests.support.seeding import finish_debate, ref_of, seed_record, seeded
 
 EVALUATED, NEARBY, FAR_AWAY = (
     ("line_20 = eval(text)", PATH, 21),  # a line out, as a model's often is
@@ -12,6 +12,7 @@ EVALUATED, NEARBY, FAR_AWAY = (
     ("line_39 = 39\nline_40 = 40", PATH, 39),
 )
 CITED = {"Input is evaluated": EVALUATED, "A magic number": NEARBY, "An old fault": FAR_AWAY}
+LINES = {"C1": 20, "C2": 21, "C3": 39}
 
 
 @pytest.fixture(params=SIGN_INS)
@@ -20,7 +21,7 @@ def either(github, request):
     return github
 
 
-def started(github, *edits):
+def debated(github, *edits):
     """C1 and C2 cite lines in the diff, and C3 doesn't. Each edit is (old, new), for the rows in turn."""
     answer = citing(CITED)
 
@@ -32,19 +33,13 @@ def started(github, *edits):
 
     github.model.answer = with_the_edits
     pull = github.new_issue()
-    pull.label(debates=False)
+    pull.label()
     return pull
 
 
-def debated(github, *edits):
-    pull = started(github, *edits)
-    github.bot.settle()
-    return pull
-
-
-def with_rows_on_lines(pull, **how):
+def with_rows_on_lines(pull):
     """As `debated` leaves it, without the debate."""
-    return seeded(pull, "C1 C2 C3", lines={"C1": 20, "C2": 21, "C3": 39}, **how)
+    return seeded(pull, "C1 C2 C3", lines=LINES)
 
 
 def threads(pull):
@@ -91,7 +86,7 @@ def test_a_line_that_github_refuses_costs_no_other_thread(github, monkeypatch):
 
 def test_a_lost_reply_doubles_no_thread_and_a_deleted_one_stays_deleted(either):
     either.stand_in.fail_next("pulls/create-review", "lost_reply")
-    pull = with_rows_on_lines(either.new_issue(), faults=True)
+    pull = finish_debate(either.new_issue(labels=["needs-debate"]), "C1 C2 C3", lines=LINES, faults=True)
     assert len(pull.issue.posts("pull_request_review_comment")) == 2
 
     pull.delete(threads(pull)["C2"])
@@ -100,7 +95,9 @@ def test_a_lost_reply_doubles_no_thread_and_a_deleted_one_stays_deleted(either):
 
 
 def test_a_push_during_the_debate_leaves_the_threads_on_the_commit_that_was_debated(github):
-    pull = started(github)
+    pull = github.new_issue()
+    pull.label(debates=False)
+    seed_record(pull, "C1 C2 C3", lines=LINES)
     github.bot.work([github.bot.services.queues.debates])
     pull.push({PATH: CHANGE[PATH].replace("eval(text)", "20")})
 
@@ -156,7 +153,7 @@ def test_threads_cost_three_requests_to_open_one_to_resolve_and_none_otherwise(g
 
 
 def test_a_pull_request_debated_before_the_upgrade_gets_threads_only_from_its_next_debate(github):
-    pull, store = debated(github), github.bot.services.store
+    pull, store = with_rows_on_lines(github.new_issue()), github.bot.services.store
     pull.issue.comments = pull.issue.posts("issue_comment")
     ref = ref_of(pull)
     with store.lease(ref.key) as lease:
@@ -167,5 +164,6 @@ def test_a_pull_request_debated_before_the_upgrade_gets_threads_only_from_its_ne
     pull.reply("agree C2")
     assert threads(pull) == {}
 
-    pull.reply("/debate")
+    pull.write("/debate")
+    finish_debate(pull, "C1 C2 C3", lines=LINES)
     assert list(threads(pull)) == ["C1"]

@@ -4,7 +4,7 @@ import pytest
 
 from debatebot_workers.jobs.sweep import sweep
 from debatebot_workers.sandbox.linear.entities import NO_ONE
-from tests.support.seeding import ref_of
+from tests.support.seeding import finish_debate, ref_of
 
 
 def test_a_label_that_nobody_added_is_not_credited_to_the_issues_creator(linear):
@@ -42,5 +42,6 @@ def test_other_groups_are_left_alone_and_gate_labels_may_be_grouped(linear):
     issue.label("panel")
     assert issue.bot_comments == []
 
-    issue.label()
+    issue.label(debates=False)
+    finish_debate(issue)
     assert issue.labels == {"panel", "blocked"}

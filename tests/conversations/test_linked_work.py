@@ -2,7 +2,7 @@ import pytest
 
 from debatebot.core.links import named_issues
 from debatebot.trackers.linear.tracker import LinearTracker
-from tests.support.seeding import seeded
+from tests.support.seeding import finish_debate, seeded
 
 PRIVATE = "Secret acquisition plan"
 
@@ -28,7 +28,7 @@ def test_an_issue_that_is_debated_later_shuts_its_pull_requests(linear, github):
     issue.label(debates=False)
     assert (named.check.state, attached.check.state) == ("failure", "failure")
 
-    seeded(issue, "C1")
+    finish_debate(issue, "C1")
     assert {(it.check.state, it.check.title) for it in (named, attached)} == {("failure", "ENG-1 has 1 open row: C1.")}
 
 
@@ -77,7 +77,8 @@ def test_a_deleted_issue_holds_nothing_until_it_comes_back_from_the_trash(linear
 def test_a_label_whose_webhook_was_missed_holds_and_is_picked_up(linear, github):
     issue = linear.new_issue(labels=["needs-debate"])
     linear.stand_in.take_deliveries()
-    pull = github.open_pull(description="Closes ENG-1")
+    pull = github.new_issue(description="Closes ENG-1")
+    finish_debate(issue)
     assert (pull.check.state, issue.labels) == ("failure", {"debate:blocked"})
 
     pull.reply("agree all")

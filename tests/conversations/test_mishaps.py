@@ -3,6 +3,7 @@ import pytest
 from debatebot_workers.sandbox.model import CutOff, HttpError, ThinkingOnly
 from tests.support.pure_debates import ReviewedIssue, Reviewers
 from tests.support.reviewers import raising
+from tests.support.seeding import finish_debate
 
 
 @pytest.fixture(scope="module")
@@ -13,19 +14,33 @@ def calls_for_one(tmp_path_factory):
     return len(reviewers.calls)
 
 
-@pytest.mark.usefixtures("tracker_pauses")
-@pytest.mark.parametrize("fault", ["lost_reply", "server_error", "rate_limit"])
-@pytest.mark.parametrize("field", ["commentCreate", "commentUpdate", "issue"])
-def test_a_fault_at_linear_costs_no_second_record_and_no_model_call(linear, calls_for_one, field, fault):
+@pytest.fixture(params=["lost_reply", "server_error", "rate_limit"])
+def fault(request, tracker_pauses):
+    return request.param
+
+
+def test_a_fault_in_reading_from_linear_costs_no_second_record_and_no_model_call(linear, calls_for_one, fault):
     issue = linear.new_issue()
     issue.label(debates=False)
 
-    linear.stand_in.fail_next(field, fault, times=2)
+    linear.stand_in.fail_next("issue", fault, times=2)
     linear.bot.settle(faults=True)
 
     assert issue.labels == {"debate:blocked"}
     assert len(issue.records) == 1
     assert len(linear.model.calls) == calls_for_one
+
+
+@pytest.mark.parametrize("field", ["commentCreate", "commentUpdate"])
+def test_nor_does_a_fault_in_writing_to_it(linear, field, fault):
+    issue = linear.new_issue(labels=["needs-debate"])
+
+    linear.stand_in.fail_next(field, fault, times=2)
+    finish_debate(issue, faults=True)
+
+    assert issue.labels == {"debate:blocked"}
+    assert len(issue.records) == len(issue.bot_comments) == 1
+    assert linear.model.calls == []
 
 
 def test_voices_that_only_think_fail_visibly(linear):
@@ -74,15 +89,15 @@ def test_an_unreachable_repository_fails_the_debate_with_the_cause(linear, tmp_p
 
 def test_after_redis_is_wiped_a_reply_is_told_that_the_record_is_gone(tracker):
     issue = tracker.new_issue()
-    issue.reply("/debate")
-    calls = len(tracker.model.calls)
+    issue.write("/debate")
+    finish_debate(issue)
     tracker.bot.redis.flushall()
 
     issue.reply("agree all")
 
     assert issue.labels == {"debate:failed"}
     assert "record is gone" in issue.last_bot_comment
-    assert len(tracker.model.calls) == calls
+    assert tracker.model.calls == []
 
     issue.reply("/debate")
     assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {})

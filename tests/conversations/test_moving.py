@@ -1,4 +1,4 @@
-from tests.support.seeding import seeded
+from tests.support.seeding import finish_debate, seeded
 
 
 def notes(issue):
@@ -6,7 +6,9 @@ def notes(issue):
 
 
 def test_an_issue_started_too_early_is_moved_back_once_for_each_move(linear):
-    issue = linear.debated_issue(state="Todo")
+    issue = linear.new_issue(state="Todo")
+    issue.label(debates=False)
+    finish_debate(issue)
 
     issue.move("In Progress")
     linear.bot.deliver(linear.bot.sent[:])
@@ -23,7 +25,8 @@ def test_an_issue_started_too_early_is_moved_back_once_for_each_move(linear):
 def test_work_that_began_before_the_debate_stays_where_it_is(linear):
     issue = linear.new_issue()
     linear.stand_in.move(issue.issue, "In Progress")
-    issue.label()
+    issue.label(debates=False)
+    finish_debate(issue)
     linear.bot.deliver(linear.bot.sent[:])
     linear.bot.settle()
     assert (issue.state, notes(issue)) == ("In Progress", [])
@@ -32,7 +35,8 @@ def test_work_that_began_before_the_debate_stays_where_it_is(linear):
 def test_a_move_straight_after_the_label_is_undone(linear):
     issue = linear.new_issue(state="Todo")
     linear.stand_in.add_label(issue.issue, "needs-debate")
-    issue.move("In Progress")
+    issue.move("In Progress", debates=False)
+    finish_debate(issue)
     assert issue.state == "Todo"
 
 
@@ -40,14 +44,19 @@ def test_so_is_one_whose_webhook_overtakes_the_labels(linear):
     issue = linear.new_issue(state="Todo")
     linear.stand_in.add_label(issue.issue, "needs-debate")
     linear.stand_in.move(issue.issue, "In Progress")
-    for delivery in reversed(linear.bot.take_deliveries()):
+    *earlier, move = linear.bot.take_deliveries()
+    linear.bot.deliver([move])
+    finish_debate(issue)
+    for delivery in reversed(earlier):
         linear.bot.deliver([delivery])
         linear.bot.settle()
     assert (issue.state, len(notes(issue)), len(issue.records)) == ("Todo", 1, 1)
 
 
 def test_an_open_gate_lets_the_work_start_and_that_move_stands_when_it_shuts_again(linear):
-    issue = linear.debated_issue()
+    issue = linear.new_issue()
+    issue.label(debates=False)
+    finish_debate(issue)
     issue.write("agree all")
     issue.move("In Progress")
     assert (issue.state, notes(issue)) == ("In Progress", [])

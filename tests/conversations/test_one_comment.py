@@ -1,6 +1,6 @@
 from debatebot.core.comments import answers
 from debatebot.core.history import running
-from tests.support.seeding import ref_of
+from tests.support.seeding import finish_debate, ref_of, seed_record
 
 
 def as_an_earlier_release_left_it(place, issue):
@@ -21,7 +21,7 @@ def test_a_debate_that_was_running_at_the_upgrade_ends_in_its_progress_comment(t
     as_an_earlier_release_left_it(tracker, issue)
     (progress,) = issue.bot_comments
 
-    tracker.bot.settle()
+    finish_debate(issue)
     assert issue.bot_comments == issue.records == [progress]
 
     issue.reply("agree all")
@@ -51,6 +51,7 @@ def test_a_reply_written_before_the_record_covers_nothing_even_if_it_is_seen_or_
 def test_a_reply_counts_though_the_bot_never_heard_that_its_record_was_posted(tracker):
     issue = tracker.new_issue()
     issue.label(debates=False)
+    seed_record(issue)
     tracker.bot.work([tracker.bot.services.queues.debates])
     edit = "commentUpdate" if "linear" in tracker.bot.trackers else "issues/update-comment"
     tracker.stand_in.fail_next(edit, "lost_reply")

@@ -8,7 +8,7 @@ from debatebot_workers.jobs.reply_classifier import prepare_sorting
 from debatebot_workers.jobs.short_job import run_short_job
 from debatebot_workers.sandbox.model import Refusal
 from tests.support.reviewers import sorting
-from tests.support.seeding import ref_of, seeded
+from tests.support.seeding import finish_debate, ref_of, seeded
 
 
 def reads(tracker, answer):
@@ -74,7 +74,9 @@ def test_when_the_model_fails_the_person_is_answered(linear):
 
 
 def test_a_reading_counts_toward_the_limits(linear, bot):
-    issue = linear.debated_issue()
+    issue = linear.new_issue()
+    issue.label(debates=False)
+    finish_debate(issue)
     for limit, value in [("debates_per_person_per_hour", 1), ("day_dollars", 0.0001)]:
         bot.configure({"limits": {limit: value}})
         issue.reply("agree all except C2: internal only")

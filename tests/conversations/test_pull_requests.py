@@ -2,7 +2,7 @@ import pytest
 
 from debatebot_workers.jobs.sweep import sweep
 from tests.support.github import CHANGE, SIGN_INS
-from tests.support.seeding import seeded
+from tests.support.seeding import finish_debate, seeded
 
 both_sign_ins = pytest.mark.parametrize("sign_in", SIGN_INS)
 
@@ -35,7 +35,7 @@ def test_a_review_and_a_review_comment_can_start_and_decide_with_form_encoded_we
     github.stand_in.review(pull.issue, "/debate", by=github.maintainer)
     github.bot.settle(debates=False)
     assert pull.check.state == "pending"
-    assert seeded(pull).check.state == "failure"
+    assert finish_debate(pull).check.state == "failure"
 
     github.stand_in.review_comment(pull.issue, "agree all", "shop/orders.py", 20, by=github.maintainer)
     github.bot.settle()
@@ -43,8 +43,7 @@ def test_a_review_and_a_review_comment_can_start_and_decide_with_form_encoded_we
 
 
 def test_a_github_issue_is_debated_with_labels_only(github):
-    issue = github.plain_issue(labels=["needs-debate"])
-    github.bot.settle()
+    issue = finish_debate(github.plain_issue(labels=["needs-debate"]))
     assert issue.labels == {"debate:blocked"}
 
     issue.reply("agree all")
@@ -59,7 +58,7 @@ def test_a_labelled_draft_waits_until_it_is_ready_and_is_debated_once(github):
     assert "when this is ready for review" in pull.last_bot_comment
 
     github.stand_in.ready(pull.issue, by=github.author)
-    github.bot.settle()
+    finish_debate(pull)
     github.bot.deliver(github.bot.sent[:])
     github.bot.settle()
     assert (pull.labels, len(pull.records)) == ({"debate:blocked"}, 1)
@@ -150,7 +149,7 @@ def test_a_skip_is_heard_even_when_the_bot_may_not_comment(github):
     pull = github.new_issue()
     pull.label(debates=False)
     github.stand_in.fail_next("issues/create-comment", "forbidden", times=1000)
-    github.bot.settle(faults=True)
+    finish_debate(pull, faults=True)
 
     pull.write("/debate skip: production is down")
     github.bot.settle(faults=True)
@@ -169,7 +168,7 @@ def test_the_description_can_ask_for_a_debate(tracker):
         description="<!-- needsDebate: true -->\n- [ ] needsDebate: true\n\nAdd `needsDebate: true` if risky."
     )
     asking = tracker.new_issue(description="---\nneedsDebate: true\n---\nExport.")
-    tracker.bot.settle()
+    finish_debate(asking)
     asking.rewrite("Export.")
 
     assert (template.labels, asking.labels, len(asking.records)) == (set(), {"debate:blocked"}, 1)
@@ -178,7 +177,8 @@ def test_the_description_can_ask_for_a_debate(tracker):
 class TestPolicy:
     def test_chosen_paths_require_a_debate(self, github):
         github.set_policy('[policy]\nrequire_paths = ["migrations/**"]')
-        plain, migration = github.open_pull(), github.open_pull(files={"migrations/0002/up.sql": "DROP TABLE a;\n"})
+        plain, migration = github.open_pull(), github.new_issue(files={"migrations/0002/up.sql": "DROP TABLE a;\n"})
+        finish_debate(migration)
 
         assert plain.check.state == "success"
         assert (migration.check.state, len(migration.records)) == ("failure", 1)

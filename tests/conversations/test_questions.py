@@ -8,7 +8,7 @@ from debatebot_workers.jobs.question import prepare_answer
 from debatebot_workers.jobs.short_job import run_short_job
 from debatebot_workers.sandbox.model import Refusal, ToolCall
 from tests.support.reviewers import answering, citing, sorting
-from tests.support.seeding import ref_of, seeded
+from tests.support.seeding import finish_debate, ref_of, seeded
 
 EVAL = ("line_20 = eval(text)", "shop/orders.py", 20)
 
@@ -18,8 +18,8 @@ def asked(tracker):
 
 
 def test_the_voice_that_raised_a_row_answers_with_checked_quotes_and_the_thread_so_far(tracker):
-    issue = tracker.debated_issue()
-    issue.reply("Finance runs this every night.")
+    issue = seeded(tracker.new_issue())
+    issue.write("Finance runs this every night.")
     issue.reply("/debate ask what is riskiest")
     quotes = [("a CSV export of all orders", "", 0), ("words that nobody ever wrote", "", 0)]
     tracker.model.answer = lambda call: answering("It covers every order, @everyone.", *quotes)
@@ -86,7 +86,9 @@ def test_a_question_is_answered_while_a_debate_waits_for_a_worker(linear, bot):
 
 
 def test_a_question_counts_toward_the_limits(linear, bot):
-    issue = linear.debated_issue()
+    issue = linear.new_issue()
+    issue.label(debates=False)
+    finish_debate(issue)
     for limit, value in [("debates_per_person_per_hour", 1), ("day_dollars", 0.0001)]:
         bot.configure({"limits": {limit: value}})
         issue.reply("/debate explain C1")

@@ -16,7 +16,7 @@ from debatebot_workers.jobs.sweep import sweep
 from debatebot_workers.onboarding.doctor.service import check_service
 from tests.support.github import SIGN_INS
 from tests.support.reviewers import citing
-from tests.support.seeding import seeded
+from tests.support.seeding import finish_debate, seeded
 
 INIT_POLICY = tomllib.loads((files("debatebot_workers.onboarding.init") / "debatebot.toml").read_text())["policy"]
 
@@ -141,7 +141,8 @@ def test_late_and_reordered_payloads_never_write_success_over_a_shut_gate(place,
     hub.close(twin.issue)
     hub.reopen(twin.issue)
     late += bot.take_deliveries()
-    pull.reply("/debate")
+    pull.write("/debate")
+    finish_debate(pull)
     if forgets:
         bot.redis.flushall()
 
@@ -158,7 +159,8 @@ def test_a_push_that_is_heard_before_the_request_that_came_first_does_not_pass(p
     place.stand_in.review(pull.issue, "/debate", by=place.maintainer)
     place.bot.take_deliveries()
 
-    pull.push({"a": "a"})
+    pull.push({"a": "a"}, debates=False)
+    finish_debate(pull)
 
     assert pull.check.state == "failure"
     assert "success" not in written(place, pull.issue.head)

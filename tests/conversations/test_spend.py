@@ -4,7 +4,7 @@ import pytest
 
 from debatebot.core.history import Failed, last
 from debatebot_workers.sandbox.model import ThinkingOnly
-from tests.support.seeding import seeded
+from tests.support.seeding import finish_debate, seeded
 
 
 def only_case(bot):
@@ -55,15 +55,17 @@ def test_the_cap_of_the_day_stops_promise_checks_too(github, bot, model):
 
 def test_a_label_over_the_hourly_limit_is_answered_and_shuts_the_gate_until_someone_else_asks(linear, bot, model):
     bot.configure({"limits": {"debates_per_person_per_hour": 1}})
-    first = linear.debated_issue("N1")
-    calls = len(model.calls)
+    first = linear.new_issue()
+    first.label(debates=False)
+    finish_debate(first, "N1")
 
     first.reply("/debate")
     assert (first.labels, "can ask again from" in first.last_bot_comment) == ({"debate:blocked"}, True)
 
     issue = linear.debated_issue("N1")
-    assert (issue.labels, issue.records, len(model.calls)) == ({"debate:blocked"}, [], calls)
+    assert (issue.labels, issue.records, model.calls) == ({"debate:blocked"}, [], [])
     assert "has reached the limit of 1 an hour (limits.debates_per_person_per_hour)" in issue.last_bot_comment
 
-    issue.reply("/debate", by=linear.author)
+    issue.write("/debate", by=linear.author)
+    finish_debate(issue, "N1")
     assert issue.labels == {"debate:passed"}

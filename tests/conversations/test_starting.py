@@ -1,6 +1,6 @@
 from debatebot_workers.sandbox.model import HttpError
 from debatebot_workers.sandbox.sample import ISSUE_DESCRIPTION, ISSUE_TITLE, create_repository
-from tests.support.seeding import ref_of, seeded
+from tests.support.seeding import finish_debate, ref_of, seeded
 
 
 def test_the_label_shuts_the_gate_at_once_and_starts_one_debate_however_often_it_is_delivered(tracker):
@@ -74,8 +74,8 @@ def test_a_label_taken_off_before_the_bot_looks_still_asks(tracker):
 def test_the_panel_reads_the_parent_and_what_people_said(linear):
     parent = linear.new_issue("Finance tooling", "Everything must be auditable.")
     issue = linear.new_issue(parent=parent.issue)
-    issue.reply("We have 40 million orders.")
-    issue.reply("Build passed", by=linear.other_bot)
+    issue.write("We have 40 million orders.")
+    issue.write("Build passed", by=linear.other_bot)
     issue.label()
 
     shown = linear.model.calls[0].shared
@@ -148,7 +148,7 @@ def test_talk_on_an_undebated_issue_gets_no_answer_and_is_not_stored(linear):
 
 
 def test_a_failed_debate_says_why_and_stays_shut_until_a_new_one(linear):
-    issue, answer = linear.new_issue(), linear.model.answer
+    issue = linear.new_issue()
     linear.model.answer = lambda call: HttpError(401)
     issue.label()
     assert issue.labels == {"debate:failed"}
@@ -160,7 +160,7 @@ def test_a_failed_debate_says_why_and_stays_shut_until_a_new_one(linear):
     assert issue.labels == {"debate:failed"}
     assert "There is no record" in issue.last_bot_comment
 
-    linear.model.answer = answer
-    issue.reply("/debate")
+    issue.write("/debate")
+    finish_debate(issue)
     assert issue.labels == {"debate:blocked"}
     assert issue.decisions == {}

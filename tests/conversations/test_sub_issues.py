@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.seeding import seeded
+from tests.support.seeding import finish_debate, seeded
 
 
 @pytest.fixture(autouse=True)
@@ -51,8 +51,7 @@ def test_a_pass_or_a_skip_of_its_own_frees_it_and_what_is_under_it(linear, githu
 
     skipped.write("/debate skip: a hotfix")
     passed.write("/debate")
-    linear.bot.settle(debates=False)
-    seeded(passed).reply("reject C1, C2, I1: not here")
+    finish_debate(passed).reply("reject C1, C2, I1: not here")
     for it in issues:
         linear.stand_in.move(it.issue, "In Progress", by=linear.author)
     linear.bot.settle()
@@ -90,7 +89,8 @@ def test_work_that_began_before_the_parent_was_debated_stays_where_it_is(linear)
     parent = linear.new_issue()
     child = linear.new_issue(parent=parent.issue)
     child.move("In Progress")
-    parent.label()
+    parent.label(debates=False)
+    finish_debate(parent)
     child.reply("/debate status")
     assert child.state == "In Progress"
 

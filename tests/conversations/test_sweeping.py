@@ -1,4 +1,5 @@
 from debatebot_workers.jobs.sweep import sweep
+from tests.support.seeding import finish_debate
 
 
 def miss_the_webhooks_then_sweep(place, **how):
@@ -12,7 +13,8 @@ def test_a_label_and_a_reply_whose_webhooks_never_came_are_picked_up(tracker):
     issue = tracker.new_issue()
 
     tracker.stand_in.add_label(issue.issue, "needs-debate", by=tracker.maintainer)
-    miss_the_webhooks_then_sweep(tracker)
+    miss_the_webhooks_then_sweep(tracker, debates=False)
+    finish_debate(issue)
     assert issue.labels == {"debate:blocked"}
 
     issue.write("agree all")

@@ -11,6 +11,7 @@ from debatebot.trackers.base import TrackerError
 from debatebot.trackers.linear import webhook
 from debatebot_workers.models import failures
 from debatebot_workers.sandbox.model import HttpError, Overloaded, Refusal, StreamCut
+from tests.support.seeding import finish_debate, seed_record
 
 PASSING = [StreamCut(), StreamCut(cleanly=True), Overloaded(), HttpError(429), HttpError(529), HttpError(502)]
 LASTING = {
@@ -76,6 +77,7 @@ def test_a_lasting_fault_fails_shut_with_its_cause_and_a_retry_pays_only_for_the
 def test_a_fault_at_github_on_each_kind_of_call_costs_no_second_record_and_no_model_call(github, fault):
     pull = github.new_issue()
     pull.label(debates=False)
+    seed_record(pull)
     github.bot.work([github.bot.services.queues.debates])
 
     for operation in ("pulls/get", "issues/create-comment", "issues/update-comment", "issues/add-labels"):
@@ -83,7 +85,7 @@ def test_a_fault_at_github_on_each_kind_of_call_costs_no_second_record_and_no_mo
     github.bot.settle(faults=True)
 
     assert (pull.labels, pull.check.state, len(pull.records)) == ({"debate:blocked"}, "failure", 1)
-    assert asked_twice(github.model.calls) == []
+    assert github.model.calls == []
 
 
 def test_a_tracker_that_says_no_is_not_asked_again(linear):
@@ -102,7 +104,8 @@ def test_a_tracker_that_says_no_is_not_asked_again(linear):
 def test_a_label_that_is_forbidden_is_explained_once_on_the_thread(github):
     pull = github.new_issue()
     github.stand_in.fail_next("issues/add-labels", "forbidden", times=100)
-    pull.label(faults=True)
+    pull.label(debates=False, faults=True)
+    finish_debate(pull, faults=True)
 
     assert sum("update the gate" in comment.body for comment in pull.bot_comments) == 1
     assert (pull.check.state, len(pull.records)) == ("failure", 1)
@@ -112,14 +115,20 @@ def test_the_same_delivery_after_a_second_a_minute_and_an_hour_starts_one_debate
     issue, bot = tracker.new_issue(), tracker.bot
     issue.label(debates=False)
     first = bot.sent[:]
-    for seconds in (1, 60, 3600):
+
+    def deliver_again_after(seconds):
         tracker.stand_in.let_time_pass(timedelta(seconds=seconds))
-        monkeypatch.setattr(webhook, "time", SimpleNamespace(time=lambda seconds=seconds: time.time() + seconds))
+        monkeypatch.setattr(webhook, "time", SimpleNamespace(time=lambda: time.time() + seconds))
         for key in bot.redis.scan_iter("debatebot:*"):
             if 0 <= bot.redis.ttl(key) <= seconds:
                 bot.redis.delete(key)
         bot.deliver(first)
+
+    deliver_again_after(1)
+    finish_debate(issue)
+    for seconds in (60, 3600):
+        deliver_again_after(seconds)
         bot.settle()
 
     assert (issue.labels, len(issue.records)) == ({"debate:blocked"}, 1)
-    assert asked_twice(tracker.model.calls) == []
+    assert tracker.model.calls == []

@@ -14,6 +14,7 @@ from debatebot_workers.processes import recovery
 from debatebot_workers.processes.keeper import Keeper
 from debatebot_workers.processes.queue_order import Place, in_turn
 from debatebot_workers.processes.recovery import SILENT_LOOKS, Recovery
+from tests.support.seeding import finish_debate
 
 REF = SubjectRef(tracker="linear", id="1")
 MAINTAINER = Person(id="1", name="maintainer")
@@ -135,7 +136,7 @@ def test_a_sweep_starts_as_soon_as_redis_is_back(linear, queues, monkeypatch):
             keeper.look()
 
     keeper.look()
-    linear.bot.settle()
+    finish_debate(issue)
 
     assert issue.labels == {"debate:blocked"}
 

@@ -1,4 +1,4 @@
-"""For conversations that begin after a debate, and so needn't pay for one."""
+"""For conversations that aren't about the debate itself, and so needn't pay for one."""
 
 from debatebot.core.base import digest
 from debatebot.core.case import Case
@@ -17,17 +17,48 @@ def ref_of(thread):
     return SubjectRef(tracker="linear", id=thread.issue.id)
 
 
-def seeded(thread, rows="C1 C2 I1", *, lines=None, pins=(), **how):
-    """Stores what a panel that raised these rows leaves behind, and waits for the bot to publish it.
+def seeded(thread, rows="C1 C2 I1", **details):
+    """A thread that nobody has asked to debate, as it is once a panel's record has been published on it."""
+    bot, (snapshot, pull) = thread.bot, _read(thread)
+    _complete(_just_asked(snapshot, pull), thread, snapshot, pull, rows, **details)
+    bot.deliver(bot.take_deliveries())  # first, so that one look serves for these and for the record
+    bot.services.queues.reconcile(Event(subject=ref_of(thread)))
+    bot.reconcile_now()
+    bot.take_deliveries()  # only echoes of what the bot has just written
+    bot.settle()
+    return thread
 
-    It ends the debate that is under way, if one is. `lines` is {row: the line of shop/orders.py that it cites}. A pull
-    request is pinned to its head, and an issue to `pins`.
-    """
-    ref, services = ref_of(thread), thread.bot.services
-    with services.clients() as clients:
+
+def finish_debate(thread, rows="C1 C2 I1", *, lines=None, **how):
+    """Waits for the bot as `settle` does, but seeds the record of the debate that it starts. It must start one."""
+    thread.bot.settle(debates=False, **how)
+    seed_record(thread, rows, lines=lines)
+    thread.bot.settle(**how)
+    return thread
+
+
+def seed_record(thread, rows="C1 C2 I1", **details):
+    """Ends the debate that is under way. Its job, when it runs, has only to ask for the record to be published."""
+    case = thread.bot.services.store.load(ref_of(thread))
+    assert case, "Nothing is stored."
+    assert running(case.history), "No debate is under way."
+    _complete(case, thread, *_read(thread), rows, **details)
+
+
+def _read(thread):
+    ref = ref_of(thread)
+    with thread.bot.services.clients() as clients:
         snapshot = clients.tracker(ref.tracker).read(ref.id)
-        pull = clients.pull(snapshot.subject)
-    case, tip = services.store.load(ref) or _just_asked(snapshot, pull), None
+        return snapshot, clients.pull(snapshot.subject)
+
+
+def _complete(case, thread, snapshot, pull, rows, *, lines=None, pins=()):
+    """Stores what a panel that raised these rows leaves behind.
+
+    `lines` is {row: the line of shop/orders.py that it cites}. A pull request is pinned to its head, and an issue to
+    `pins`.
+    """
+    store, tip = thread.bot.services.store, None
     if pull:
         tip = Tip(head=pull.head, base=pull.base_branch, fork=thread.issue.repo.tip(pull.base_branch))
         pins = [Pin(repository=snapshot.repository.name, commit=pull.head, web_url=snapshot.repository.web_url)]
@@ -35,12 +66,8 @@ def seeded(thread, rows="C1 C2 I1", *, lines=None, pins=(), **how):
     record = record_with(rows, **debate, subject=case.subject, pins=pins, reviewed=tip)
     case.history.append(Completed(at=snapshot.updated_at, **debate))
     case.records.append(_in_full(record, lines or {}))
-
-    with services.store.lease(ref.key) as lease:
-        services.store.save(case, lease)
-    services.queues.reconcile(Event(subject=ref))
-    thread.bot.settle(**how)
-    return thread
+    with store.lease(ref_of(thread).key) as lease:
+        store.save(case, lease)
 
 
 def _just_asked(snapshot, pull):

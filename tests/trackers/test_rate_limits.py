@@ -2,6 +2,7 @@ import pytest
 
 from debatebot.trackers.base import RateLimited
 from debatebot.trackers.rate_limits import Throttle, reached_limits
+from tests.support.seeding import finish_debate
 
 
 def test_workers_share_a_pace_for_each_credential(bot, tracker_pauses):
@@ -39,7 +40,8 @@ def test_only_writes_are_paced(github, tracker_pauses):
 def test_linears_limit_is_noted_too(linear, caplog, tracker_pauses):
     linear.stand_in.fail_next("issue", "rate_limit")
     issue = linear.new_issue()
-    issue.label(faults=True)
+    issue.label(debates=False, faults=True)
+    finish_debate(issue)
 
     assert 0 < max(tracker_pauses) <= 1
     assert "Linear's rate limit is reached, until" in caplog.text

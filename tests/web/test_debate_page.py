@@ -7,6 +7,7 @@ from tests.support import moderated
 from tests.support.council import deliberating
 from tests.support.pages import page_of, store_copies, words
 from tests.support.pure_debates import ReviewedIssue, Reviewers
+from tests.support.seeding import finish_debate
 
 
 @pytest.fixture
@@ -89,8 +90,8 @@ def test_a_debate_that_runs_fails_or_is_skipped_says_so_at_the_top(linear, get):
     issue.reply("/debate skip: a hotfix")
     assert re.search("Skipped by maintainer, .*: a hotfix", top())
 
-    linear.panel_raises("C1")
-    issue.label()
+    issue.label(debates=False)
+    finish_debate(issue, "C1")
     issue.label(debates=False)
     issue.reply("/debate cancel")
     assert "A later debate was cancelled by maintainer. Below is the last one that was completed." in top()
