@@ -14,7 +14,7 @@ from debatebot.core.record_file import RecordFile
 from debatebot.core.subject import SubjectRef
 from debatebot.store import connect
 from debatebot_workers.processes.local_redis import LocalRedis
-from tests.support.seeding import seeded
+from tests.support.seeding import finish_debate, seeded
 from tests.support.stored import everything_in
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -184,8 +184,11 @@ def test_an_export_that_fails_leaves_the_last_one_alone(terminal):
 
 
 def test_forget_leaves_no_trace_in_redis_and_the_gate_shut(run, bot, linear, github):
-    issue = linear.debated_issue(rows="C1")
-    pull = github.open_pull(description="Fixes ENG-1")
+    linear.panel_raises("C1")
+    issue = linear.new_issue()
+    issue.label(debates=False)
+    finish_debate(issue, "C1")
+    pull = github.new_issue(description="Fixes ENG-1")
     pull.reply("/debate")
     pull.reply("override C1: a private reason")
     issue.reply("agree all")
@@ -246,7 +249,7 @@ def test_forget_takes_a_name_or_a_url_and_never_guesses(run, imported, bot, refe
 
 def test_prune_deletes_only_what_is_old_and_waits_on_nobody(run, terminal, bot, linear, github):
     for _ in ("ENG-1", "ENG-2"):
-        linear.debated_issue(rows="N1")
+        linear.solo_reviewed_issue()
     linear.debated_issue(rows="C1")
     github.open_pull(description="Fixes ENG-2")
     Path("config.toml").write_text("[retention]\nrecord_days = 100\n")

@@ -22,7 +22,7 @@ def test_of_a_long_thread_the_end_is_read_and_the_cut_is_disclosed(linear, model
     issue = linear.new_issue()
     for n in range(30):
         issue.write(f"Remark {n}: " + "and so on " * 100)
-    issue.label()
+    issue.label("needs-debate:solo")
 
     assert "Remark 29:" in model.calls[0].shared
     assert "Remark 0:" not in model.calls[0].shared

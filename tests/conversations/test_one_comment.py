@@ -29,16 +29,11 @@ def test_a_debate_that_was_running_at_the_upgrade_ends_in_its_progress_comment(t
 
 
 def test_a_reply_written_before_the_record_covers_nothing_even_if_it_is_seen_or_edited_later(tracker):
-    issue, answer = tracker.new_issue(), tracker.model.answer
-
-    def reply_then_answer(call):
-        if call.schema_name == "PanelSynthesis":
-            issue.write("agree all")
-        return answer(call)
-
+    issue = tracker.new_issue()
     issue.label(debates=False)
     early = issue.write("agree all")
-    tracker.model.answer = reply_then_answer
+    seed_record(issue)
+    issue.write("agree all")
     tracker.bot.work([tracker.bot.services.queues.debates])
     tracker.bot.settle()
     assert (issue.labels, issue.decisions) == ({"debate:blocked"}, {})

@@ -145,13 +145,13 @@ class TestPrecedent:
         github.repository.private = not public
         overridden_on_linear(linear, github)
 
-        github.debated_issue()
-        assert ("selling that division" in github.reviews[-1].shared) != public
+        github.solo_reviewed_issue()
+        assert ("selling that division" in github.model.calls.pop().shared) != public
 
     def test_a_private_teams_decision_stays_in_that_team(self, linear, github):
         board = linear.stand_in.add_team("BRD", "Board", "private")
         overridden_on_linear(linear, github, team=board)
 
         for place, details in ((linear, {}), (github, {}), (linear, {"team": board})):
-            place.debated_issue(rows="C1", **details)
-            assert ("selling that division" in place.reviews[-1].shared) == bool(details)
+            place.solo_reviewed_issue(**details)
+            assert ("selling that division" in place.model.calls.pop().shared) == bool(details)

@@ -73,7 +73,7 @@ def test_a_private_team_reads_its_own_unless_the_issue_is_shared_with_others(lin
     board = linear.stand_in.add_team("BRD", "Board", "private")
     issue = linear.new_issue(team=board, parent=linear.stand_in.create_issue("Plan", SECRET, team=board))
     issue.issue.shared = shared
-    issue.label()
+    issue.label("needs-debate:solo")
     assert (SECRET in everything_said(linear, issue)) is not shared
 
 
@@ -109,8 +109,7 @@ def test_an_edit_to_its_own_document_is_a_change(linear):
     guide = linear.stand_in.add_document(linear.stand_in.team, "Guide", "Be kind.")
     issue = linear.new_issue(description=f"Add an export. See {guide.url}")
     design = linear.stand_in.add_document(issue.issue, "Design", DESIGN)
-    issue.label()
-    issue.reply("agree all")
+    issue.label("needs-debate:solo")
 
     linear.stand_in.edit_document(guide, "Be brief.")
     swept(linear)
@@ -209,7 +208,7 @@ def test_a_public_issue_cannot_borrow_a_private_repositorys_image(github):
     board.private, github.repository.private = True, False
     urls = [github.stand_in.upload(repo, picture()) for repo in (github.repository, board)]
     issue = github.plain_issue(description=" ".join(f"![]({url})" for url in urls))
-    issue.label()
+    issue.label("needs-debate:solo")
     assert [state for state, _ in parts_of(issue)] == ["read", "unread"]
 
 
@@ -232,7 +231,7 @@ def test_a_model_that_refuses_images_reads_the_text(linear, provider, takes_imag
 
 def test_images_can_be_turned_off(linear):
     linear.bot.configure({"models": {"images": False}})
-    issue = linear.debated_issue(description=f"Like ![this]({upload(linear, picture())})")
+    issue = linear.solo_reviewed_issue(description=f"Like ![this]({upload(linear, picture())})")
     assert [part.why for part in record_of(issue).parts] == ["models.images is off"]
 
 
@@ -241,7 +240,7 @@ def spec_and_pull(linear, github, **details):
     linear.stand_in.add_document(spec.issue, "Design", DESIGN)
     seeded(spec).reply("agree C1\noverride C2: the endpoint is internal")
     work = linear.new_issue("Add the button", "It goes in the toolbar.", parent=spec.issue, **details)
-    return github.open_pull(description=f"Fixes {work.issue.identifier}")
+    return github.new_issue(description=f"Fixes {work.issue.identifier}")
 
 
 def test_a_pull_requests_reviewers_get_its_spec_and_the_decisions(linear, github):

@@ -97,7 +97,7 @@ def test_with_a_repository_the_panel_sees_its_code_at_the_commit_in_the_footer(l
 def test_an_issue_is_routed_to_its_code_and_the_record_says_how(linear, tmp_path):
     routes = [{"label": "shop", "repositories": [str(create_repository(tmp_path / "shop"))]}]
     linear.bot.configure({"routes": routes}, debatebot_repo=str(create_repository(tmp_path / "other")))
-    issue = linear.debated_issue(labels=["shop"])
+    issue = linear.solo_reviewed_issue(labels=["shop"])
 
     assert 'The code was chosen by the label "shop".' in issue.record
     assert "shop at `" in issue.record.splitlines()[-1]

@@ -95,6 +95,12 @@ class Place:
         thread.label()
         return thread
 
+    def solo_reviewed_issue(self, **details):
+        """For what is read for any protocol, at the cost of one model call. It raises no rows."""
+        thread = self.new_issue(**details)
+        thread.label("needs-debate:solo")
+        return thread
+
 
 class LinearThread(Thread):
     @property

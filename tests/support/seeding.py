@@ -19,10 +19,11 @@ def ref_of(thread):
 
 def seeded(thread, rows="C1 C2 I1", **details):
     """A thread that nobody has asked to debate, as it is once a panel's record has been published on it."""
-    bot, (snapshot, pull) = thread.bot, _read(thread)
+    bot, ref, (snapshot, pull) = thread.bot, ref_of(thread), _read(thread)
+    assert bot.services.store.load(ref) is None, "A debate that has been asked for needs finish_debate."
     _complete(_just_asked(snapshot, pull), thread, snapshot, pull, rows, **details)
     bot.deliver(bot.take_deliveries())  # first, so that one look serves for these and for the record
-    bot.services.queues.reconcile(Event(subject=ref_of(thread)))
+    bot.services.queues.reconcile(Event(subject=ref))
     bot.reconcile_now()
     bot.take_deliveries()  # only echoes of what the bot has just written
     bot.settle()
