@@ -2,8 +2,6 @@
 import contextlib
 import hmac
 import json
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -147,8 +145,3 @@ def test_a_wrong_value_anywhere_gives_an_answer_that_can_be_queued_or_a_refusal(
         if not isinstance(result, Ignored):
             queued = Event.model_validate_json(result.model_dump_json())
             assert queued == result.model_copy(update={"routine": None})  # only the receiver reads that
-
-
-def test_the_webhook_loads_no_api_client():
-    program = "import sys, debatebot.trackers.github.webhook; sys.exit('github' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

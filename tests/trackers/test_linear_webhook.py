@@ -1,7 +1,5 @@
 import contextlib
 import json
-import subprocess
-import sys
 import time
 from datetime import timedelta
 
@@ -197,11 +195,6 @@ def test_any_value_in_any_field_gives_an_answer_or_one_of_two_errors(value):
             with contextlib.suppress(BadPayload, BadSignature):
                 result = deliver(variant)
                 assert isinstance(result, Ignored) or Event.model_validate_json(result.model_dump_json()) == result
-
-
-def test_the_receiver_loads_no_api_client():
-    code = "import sys, debatebot.trackers.linear.webhook; print({'gql', 'graphql', 'httpx2'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_a_session_s_events_name_it_and_whoever_acted(linear, issue):

@@ -90,7 +90,8 @@ def test_a_tracker_that_is_half_set_up_refuses_to_start(bot, variables, named):
 
 
 def test_the_receiver_loads_no_client_and_no_worker():
-    script = "import sys, debatebot.web.app; print(*{m.split('.')[0] for m in sys.modules})"
+    receiver = "debatebot.web.app, debatebot.trackers.github.webhook, debatebot.trackers.linear.webhook"
+    script = f"import sys, {receiver}; print(*{{m.split('.')[0] for m in sys.modules}})"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "fastapi" in loaded
-    assert not {"anthropic", "gql", "github", "debatebot_workers"} & set(loaded)
+    assert not {"anthropic", "gql", "graphql", "httpx2", "github", "debatebot_workers"} & set(loaded)
