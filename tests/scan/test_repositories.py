@@ -181,3 +181,10 @@ def test_workers_that_share_a_cache_each_see_their_own_commit(repo, cache):
 
     with ThreadPoolExecutor(4) as workers:  # each opens the lock files itself, as a process would
         assert list(workers.map(found, pulls)) == [[f"part{n}.py:1-1"] for n in range(4)]
+
+
+def test_a_checkout_says_which_end_of_a_change_it_lacks(repo, opened):
+    repo.commit({"a.py": "a = 1\n"})
+    for ends in ({"ref": "absent", "base": "main"}, {"ref": "main", "base": "absent"}):
+        with pytest.raises(ScanError, match="api has no absent"):
+            opened(parse_repository(str(repo.path)).model_copy(update=ends))

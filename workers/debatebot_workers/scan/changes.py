@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from debatebot.core.redaction import redact
-from debatebot_workers.scan.attributes import marked_generated
 from debatebot_workers.scan.git import Git, ScanError
 from debatebot_workers.scan.hunks import Hunk, find_hunks
 from debatebot_workers.scan.kinds import Kind, is_asset, is_lock_file, kind_of, looks_generated
@@ -69,8 +68,8 @@ def fork_point(git: Git, commit: str, base: str) -> str:
     return fork
 
 
-def find_changes(tree: CommitTree, base: str, fork: str) -> list[Change]:
-    before = tree.at(fork)
+def find_changes(before: CommitTree, tree: CommitTree, marks: dict[str, bool]) -> list[Change]:
+    """`marks` are the base's `linguist-generated`."""
     entries = list(differences(before, tree))
     if len(entries) > MOST_CHANGED_FILES:
         raise ScanError(
@@ -78,7 +77,6 @@ def find_changes(tree: CommitTree, base: str, fork: str) -> list[Change]:
             "Check its base branch, or split it."
         )
     olds, news = versions_in(before, [old for _, old, _ in entries]), versions_in(tree, [new for _, _, new in entries])
-    marks = marked_generated(tree.git, base, olds | news)
     return with_hunks([change_of(status, olds.get(old), news.get(new), before, marks) for status, old, new in entries])
 
 
@@ -107,6 +105,7 @@ def renames(old: CommitTree, new: CommitTree) -> dict[str, str]:
 
 
 def versions_in(tree: CommitTree, paths: Sequence[str]) -> dict[str, Version]:
+    tree.read_ahead(paths)
     versions = {}
     for path, found in tree.contents([path for path in paths if path in tree.files]):
         file = tree.files[path]

@@ -122,13 +122,14 @@ def _if_shallow(git: Git) -> str:
     return f" This clone is shallow, so it lacks some history. {_DEEPEN}" if is_shallow else ""
 
 
-def _tree(git: Git, commit: str | None) -> str:
+def _tree(git: Git, commit: str) -> str:
     return git.run("rev-parse", f"{commit}^{{tree}}").decode().strip()
 
 
 def _refuse_empty(repository: Repository, revisions: str, ends: _Ends) -> None:
-    git = Git(Path(repository.url))
-    if _tree(git, repository.base) == _tree(git, repository.commit):
+    trees = (f"{commit}^{{tree}}" for commit in (repository.base, repository.commit))
+    old, new = Git(Path(repository.url)).run("rev-parse", *trees).split()
+    if old == new:
         other = "--diff HEAD reviews what isn't committed" if ends.new else "--diff main...HEAD reviews a branch"
         raise ScanError(f"--diff {revisions} is empty, so there is nothing to review. {other}.")
 

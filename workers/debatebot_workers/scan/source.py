@@ -30,13 +30,25 @@ class Source:
     tree: Tree
     slot: Path
     base: str | None = None  # a commit
-    notes: tuple[str, ...] = ()
     prefix: str = ""  # goes before its paths when a debate has several repositories
     _texts: dict[str, str | None] = field(default_factory=dict)
+    _marks: dict[str, bool] | None = None  # `linguist-generated`, once git has been asked
 
     @property
     def pin(self) -> Pin:
         return Pin(repository=self.repository.name, commit=self.tree.revision, web_url=self.repository.web_url)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        if isinstance(self.tree, FolderTree):
+            return (f"{self.repository.name} has no git history, so its files were read as they are now.",)
+        if not is_remote(self.repository) and _has_uncommitted_changes(self.tree.git):
+            return (f"{self.repository.name} has uncommitted changes, which were not read.",)
+        return ()
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.tree.git.ask("rev-parse", "--is-shallow-repository") == "true"
 
     @cached_property
     def index(self) -> Index:
@@ -53,7 +65,9 @@ class Source:
     def whole_diff(self) -> list[Change]:
         if not (self.base and self.tip and isinstance(self.tree, CommitTree)):
             return []
-        return find_changes(self.tree, self.base, self.tip.fork)
+        before = self.tree.at(self.tip.fork)
+        self._marks = marked_generated(self.tree.git, self.base, before.files | self.tree.files)
+        return find_changes(before, self.tree, self._marks)
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -73,8 +87,10 @@ class Source:
     @cached_property
     def generated(self) -> set[str]:
         """By `linguist-generated`: the base's, where there is one."""
-        commit = self.base or (self.tree.revision if isinstance(self.tree, CommitTree) else None)
-        return {path for path, marked in marked_generated(self.tree.git, commit, self.tree.files).items() if marked}
+        if self._marks is None:
+            commit = self.base or (self.tree.revision if isinstance(self.tree, CommitTree) else None)
+            self._marks = marked_generated(self.tree.git, commit, self.tree.files)
+        return {path for path, marked in self._marks.items() if marked and path in self.tree.files}
 
     @cached_property
     def wording_files(self) -> set[str]:
@@ -125,24 +141,24 @@ def _open_folder(repository: Repository, slot: Path) -> Source:
     if not git.folder.is_dir():
         raise ScanError(f"The folder of {name} doesn't exist.")
     if _is_committed(git) or git.ask("rev-parse", "--is-bare-repository") == "true":
-        tree = CommitTree(git, _resolve(git, name, repository.commit or repository.ref or "HEAD"))
-        base = _resolve(git, name, repository.base) if repository.base else None
-        note = f"{name} has uncommitted changes, which were not read."
-        return Source(repository, tree, slot, base, (note,) if _has_uncommitted_changes(git) else ())
+        head = repository.commit or repository.ref or "HEAD"
+        commit, base = git.commits(head, repository.base) if repository.base else (git.commit(head), None)
+        if not commit:
+            raise _lacking(name, head)
+        if repository.base and not base:
+            raise _lacking(name, repository.base)
+        return Source(repository, CommitTree(git, commit), slot, base)
     if repository.base:
         raise ScanError(f"{name} has no git history, so it can't be compared with {repository.base}.")
-    note = f"{name} has no git history, so its files were read as they are now."
-    return Source(repository, FolderTree(git.folder, bare_repository(slot)), slot, notes=(note,))
+    return Source(repository, FolderTree(git.folder, bare_repository(slot)), slot)
 
 
 def _is_committed(git: Git) -> bool:
     return bool(git.ask("ls-tree", "--name-only", "HEAD"))
 
 
-def _resolve(git: Git, name: str, revision: str) -> str:
-    if commit := git.commit(revision):
-        return commit
-    raise ScanError(f"{name} is empty: it has no commits." if revision == "HEAD" else f"{name} has no {revision}.")
+def _lacking(name: str, revision: str) -> ScanError:
+    return ScanError(f"{name} is empty: it has no commits." if revision == "HEAD" else f"{name} has no {revision}.")
 
 
 def _has_uncommitted_changes(git: Git) -> bool:

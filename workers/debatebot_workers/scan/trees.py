@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ IN_LFS = "kept in Git LFS"
 _LARGEST_FILE = 1_000_000
 _LARGEST_SNIFFED = 50_000_000
 _BATCH_BYTES = 8_000_000
+_MOST_KEPT, _LARGEST_KEPT = 32, 32_000  # blobs, and bytes in each
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -86,6 +88,7 @@ class CommitTree(Tree):
         self.revision = commit
         self.files = _list_files(git, commit)
         self._listings = {commit: self.files}
+        self._kept: dict[str, bytes] = {}  # the first blobs read, since the index and the excerpts want a change's too
 
     def at(self, commit: str) -> "CommitTree":
         """The same folder at another commit. Each commit is listed only once."""
@@ -102,14 +105,31 @@ class CommitTree(Tree):
         """Git's own test, for a file too large to decode. No one writes 50 MB under an asset's name by hand."""
         return self.files[path].size > _LARGEST_SNIFFED or b"\0" in self.blob(path)[:8000]
 
+    def read_ahead(self, paths: Sequence[str]) -> None:
+        """Reads in one go, as far as they can be kept, these files' versions in all the commits listed so far."""
+        versions = ((path, files[path]) for files in list(self._listings.values()) for path in paths if path in files)
+        small = ((path, file) for path, file in versions if file.size <= _LARGEST_KEPT and file.blob not in self._kept)
+        readable = ((path, file) for path, file in small if not file.is_missing and not file.obstacle(path))
+        if wanted := list(islice(readable, max(0, _MOST_KEPT - len(self._kept)))):
+            list(self._from_git(wanted))
+
     def _read(self, paths: Sequence[str]) -> Iterator[bytes | None]:
-        output = self.git.run("cat-file", "--batch", stdin="".join(f"{self.files[p].blob}\n" for p in paths).encode())
+        kept = dict(self._kept)
+        fresh = self._from_git([(path, self.files[path]) for path in paths if self.files[path].blob not in kept])
+        for blob in (self.files[path].blob for path in paths):
+            yield kept[blob] if blob in kept else next(fresh)
+
+    def _from_git(self, files: Sequence[tuple[str, File]]) -> Iterator[bytes]:
+        output = self.git.run("cat-file", "--batch", stdin="".join(f"{file.blob}\n" for _, file in files).encode())
         position = 0
-        for path in paths:
+        for path, file in files:
             start = output.index(b"\n", position) + 1
             if not (size := output[position:start].split()[-1]).isdigit():
                 raise ScanError(f"The content of {path} is missing from the clone, which is partial or damaged.")
-            yield output[start : start + int(size)]
+            content = output[start : start + int(size)]
+            if len(content) <= _LARGEST_KEPT and len(self._kept) < _MOST_KEPT:
+                self._kept[file.blob] = content
+            yield content
             position = start + int(size) + 1
 
 

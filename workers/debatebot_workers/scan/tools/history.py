@@ -35,7 +35,7 @@ def history(paths: Paths, call: History) -> str:
         raise ToolError(f"{source.repository.name} is a plain folder, with no history.")
     if kind_of(inner) is Kind.SECRET and path in (*paths.files, *paths.removed):
         raise ToolError(f"{path} can't be read: {Kind.SECRET}.")
-    warning = _SHALLOW * (tree.git.ask("rev-parse", "--is-shallow-repository") == "true")
+    warning = _SHALLOW * source.is_shallow
     if call.start_line <= 0 and call.end_line <= 0:
         return warning + _log(tree, inner, path or "the repository", max(call.page, 1))
     text = text_of(paths, path)
