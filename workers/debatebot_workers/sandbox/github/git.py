@@ -14,6 +14,10 @@ Files = Mapping[str, str | bytes | None]  # None deletes
 
 _AUTHOR_DATE = "1700000000 +0000"  # never changes, as in an amended commit
 _NOT_A_REF = re.compile(r"^(?!refs/)|/[./]|\.\.|[./]$|\.lock(/|$)|@\{|[\0- \x7f~^:?*[\\]")  # git check-ref-format
+_MOST_SHARED, _LARGEST_SHARED = 1000, 10_000  # answers, and bytes in each
+
+# Git answers repositories with the same contents alike, and test after test makes the same one.
+_shared_answers: dict[bytes, bytes] = {}
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,12 @@ class Git:
         self._objects: dict[str, tuple[str, bytes]] = {}  # by ID, each one's type and content
         self._trees: dict[str, dict[str, str]] = {}  # by ID, each one's names and their IDs
         self._answers: dict[tuple[str, ...], bytes] = {}
+        self._contents = hashlib.sha256(self._head.encode())  # alike in repositories that were given the same objects
         self.refs: dict[str, str] = {}
         for name in ("objects", "refs"):
             (folder / name).mkdir(parents=True)
         (folder / "HEAD").write_bytes(f"ref: {self._head}\n".encode())
+        (folder / "packed-refs").touch()
 
     def run(self, *arguments: str) -> bytes:
         """For questions about objects, named by ID. Their answers never change, so they are kept."""
@@ -55,20 +61,37 @@ class Git:
         return self._answers[arguments]
 
     def _git(self, *arguments: str, stdin: bytes = b"", protocol: str = "") -> bytes:
+        state = self._state()
+        question = hashlib.sha256(repr((state, arguments, stdin, protocol)).encode()).digest()
+        if (answer := _shared_answers.get(question)) is None:
+            answer = self._start_git(arguments, stdin, protocol)
+            if len(_shared_answers) >= _MOST_SHARED:
+                _shared_answers.clear()
+            if len(answer) <= _LARGEST_SHARED and self._state() == state:  # a push may have come meanwhile
+                _shared_answers[question] = answer
+        return answer
+
+    def _state(self) -> tuple[bytes, bytes]:
+        """The objects and refs that git would find."""
+        return self._contents.digest(), (self._folder / "packed-refs").read_bytes()
+
+    def _start_git(self, arguments: tuple[str, ...], stdin: bytes, protocol: str) -> bytes:
         environment = {
             "PATH": os.environ.get("PATH", os.defpath),
-            "GIT_DIR": str(self._folder),
+            "GIT_DIR": ".",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_PROTOCOL": protocol,
         }
-        return subprocess.run(["git", *arguments], input=stdin, env=environment, capture_output=True, check=True).stdout
+        command = ["git", *arguments]
+        done = subprocess.run(command, input=stdin, cwd=self._folder, env=environment, capture_output=True, check=True)
+        return done.stdout
 
     def commit(self, ref: str, files: Files, *parents: str) -> str:
         """Points `ref` at a new commit: the first parent's files, with these changes."""
         self._commits += 1
         who = "sandbox <sandbox@example.com>"
         lines = [
-            f"tree {self._write_tree(self._root(parents[0]) if parents else '', files)}",
+            f"tree {self._write_tree(self.root(parents[0]) if parents else '', files)}",
             *(f"parent {parent}" for parent in parents),
             f"author {who} {_AUTHOR_DATE}",
             f"committer {who} {1700000000 + self._commits} +0000",
@@ -78,7 +101,7 @@ class Git:
         self.point(ref, sha)
         return sha
 
-    def _root(self, commit: str) -> str:
+    def root(self, commit: str) -> str:
         return self._objects[commit][1].split()[1].decode()
 
     def _write_tree(self, old: str, files: Files) -> str:
@@ -113,6 +136,7 @@ class Git:
             (folder := self._folder / "objects" / sha[:2]).mkdir(exist_ok=True)
             (folder / sha[2:]).write_bytes(zlib.compress(stored, 1))
             self._objects[sha] = kind, content
+            self._contents.update(sha.encode())
         return sha
 
     def point(self, ref: str, sha: str | None) -> None:
@@ -132,7 +156,7 @@ class Git:
         ref = self._head if revision == "HEAD" else revision
         sha = self.refs.get(ref) or self.refs.get(f"refs/heads/{ref}", revision)
         if colon and sha in self._objects:
-            sha = self._root(sha)
+            sha = self.root(sha)
             for step in filter(None, path.split("/")):
                 sha = self._trees.get(sha, {}).get(step, "")
         return (sha, *self._objects[sha]) if sha in self._objects else None
@@ -168,6 +192,6 @@ class Git:
     def upload_pack(self, request: bytes | None, protocol: str) -> bytes:
         """Git's smart HTTP: the advertisement of refs if there is no request, else a pack."""
         command = ["-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true", "upload-pack"]
-        command += ["--stateless-rpc", *(["--advertise-refs"] if request is None else []), str(self._folder)]
+        command += ["--stateless-rpc", *(["--advertise-refs"] if request is None else []), "."]
         greeting = b"001e# service=git-upload-pack\n0000" if request is None else b""
         return greeting + self._git(*command, stdin=request or b"", protocol=protocol)

@@ -181,8 +181,8 @@ def _pull(views: Views, pull: Pull, viewer: User) -> Json:
 
 def _commit(repo: Repo, sha: str, caller: Caller) -> Json:
     def entries(_: object) -> list[Json]:
-        rows = (line.split(maxsplit=3) for line in repo.git.run("ls-tree", sha).decode().splitlines())
-        return [{"mode": int(mode, 8), "oid": oid, "name": name} for mode, _, oid, name in rows]
+        rows = repo.git.entries(repo.git.root(sha))
+        return [{"mode": 0o40000 if is_dir else 0o100644, "oid": oid, "name": name} for name, oid, is_dir in rows]
 
     def suites(_: object, **arguments: Json) -> Json:
         caller.require(repo, "checks", "read")
