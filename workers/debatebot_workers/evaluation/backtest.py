@@ -1,9 +1,10 @@
 """A backtest's result: each commit beside its review, the totals, and the page that shows them."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from debatebot.core.base import Frozen
 from debatebot.core.markdown import printable
@@ -73,6 +74,11 @@ def dollars(amount: float | None) -> str:
 
 def page(backtest: Backtest) -> str:
     """One file that loads nothing. Every value is escaped."""
+    return printable(_template().render(dict(backtest)))
+
+
+@cache
+def _template() -> Template:
     templates = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -81,7 +87,7 @@ def page(backtest: Backtest) -> str:
         lstrip_blocks=True,
     )
     templates.filters["dollars"] = dollars
-    return printable(templates.get_template("backtest.html").render(dict(backtest)))
+    return templates.get_template("backtest.html")
 
 
 def _outcome(review: Reviewed) -> Outcome:
