@@ -45,8 +45,8 @@ class Repo:
     def commit(self, files, message="Change"):
         write_files(self.path, files)
         self.git("add", "--all", "--force")
-        self.git("commit", "--quiet", "--allow-empty", f"--message={message}")
-        return self.git("rev-parse", "HEAD")
+        summary = self.git("-c", "core.abbrev=no", "commit", "--allow-empty", f"--message={message}")
+        return summary.partition("]")[0].split()[-1]  # as in "[main 5e02b76...] Change"
 
     def pull_request(self, files, number=7):
         """Commits on top of main, at refs/pull/N/head alone, as a fork does. Gives its Repository."""
