@@ -12,6 +12,7 @@ from rq import Queue, SimpleWorker
 from rq.executions import Execution
 from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
+from rq.utils import now
 
 from debatebot.config import Config
 from debatebot.settings import Settings
@@ -33,17 +34,20 @@ class _NoTimeLimit(BaseDeathPenalty):
 
 
 class _Worker(SimpleWorker):
-    """Runs, retries and fails jobs as any worker does, but doesn't tell Redis about itself. Nobody is watching it."""
+    """Runs, retries and fails jobs as any worker does, but keeps no record of itself or its runs. No keeper looks."""
 
     death_penalty_class = _NoTimeLimit
 
     def heartbeat(self, *_, **__):
         pass
 
-    set_state = handle_execution_ended = heartbeat
+    set_state = heartbeat
 
     def prepare_execution(self, job):
         return Execution(job.id, job.id, self.connection)
+
+    def handle_execution_ended(self, job, *_):
+        job.ended_at = now()
 
     def handle_job_success(self, job, **_):
         assert job.result_ttl == 0
