@@ -105,7 +105,6 @@ def renames(old: CommitTree, new: CommitTree) -> dict[str, str]:
 
 
 def versions_in(tree: CommitTree, paths: Sequence[str]) -> dict[str, Version]:
-    tree.read_ahead(paths)
     versions = {}
     for path, found in tree.contents([path for path in paths if path in tree.files]):
         file = tree.files[path]

@@ -1,10 +1,8 @@
 """Running git so that it asks nothing and executes nothing that a repository names."""
 
 import os
-import re
 import subprocess
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,7 +10,6 @@ from debatebot.core.base import DebatebotError
 from debatebot.core.redaction import redact
 
 _TIMEOUT_SECONDS = 1800
-_ID = re.compile(rb"[0-9a-f]{40,64}")
 _CONFIG = (
     ("core.hooksPath", os.devnull),
     ("core.fsmonitor", "false"),
@@ -71,15 +68,6 @@ class Git:
 
     def commit(self, name: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-
-    def commits(self, *names: str) -> list[str | None]:
-        """As `commit` for each, but in one process unless one of them is amiss."""
-        asked = os.fsencode("".join(f"{name}^{{commit}}\n" for name in names))
-        with suppress(ScanError):
-            lines = self.run("cat-file", "--batch-check=%(objectname)", stdin=asked).splitlines()
-            if len(lines) == len(names) and all(map(_ID.fullmatch, lines)):
-                return [line.decode() for line in lines]
-        return [self.commit(name) for name in names]
 
     def without_filters(self) -> "Git":
         """Looking at a work tree would run the clean filters that the folder's config names."""

@@ -52,7 +52,7 @@ def _fetch_together(clone: Git, repository: Repository) -> tuple[str, str] | Non
         _download(clone, repository, f"+{head}:{_HEAD}", f"+{repository.base}:{_BASE}")
     except ScanError:
         return None
-    commit, base = clone.commits(repository.commit or _HEAD, _BASE)
+    commit, base = clone.commit(repository.commit or _HEAD), clone.commit(_BASE)
     return (commit, base) if commit and base else None
 
 

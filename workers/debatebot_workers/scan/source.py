@@ -32,7 +32,6 @@ class Source:
     base: str | None = None  # a commit
     prefix: str = ""  # goes before its paths when a debate has several repositories
     _texts: dict[str, str | None] = field(default_factory=dict)
-    _marks: dict[str, bool] | None = None  # `linguist-generated`, once git has been asked
 
     @property
     def pin(self) -> Pin:
@@ -65,9 +64,7 @@ class Source:
     def whole_diff(self) -> list[Change]:
         if not (self.base and self.tip and isinstance(self.tree, CommitTree)):
             return []
-        before = self.tree.at(self.tip.fork)
-        self._marks = marked_generated(self.tree.git, self.base, before.files | self.tree.files)
-        return find_changes(before, self.tree, self._marks)
+        return find_changes(self.tree.at(self.tip.fork), self.tree, self._marks)
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -86,11 +83,16 @@ class Source:
 
     @cached_property
     def generated(self) -> set[str]:
-        """By `linguist-generated`: the base's, where there is one."""
-        if self._marks is None:
-            commit = self.base or (self.tree.revision if isinstance(self.tree, CommitTree) else None)
-            self._marks = marked_generated(self.tree.git, commit, self.tree.files)
         return {path for path, marked in self._marks.items() if marked and path in self.tree.files}
+
+    @cached_property
+    def _marks(self) -> dict[str, bool]:
+        """`linguist-generated`. For a change it is the base's, and covers the files that are gone too."""
+        tree = self.tree
+        if not isinstance(tree, CommitTree):
+            return marked_generated(tree.git, None, tree.files)
+        earlier = tree.at(self.tip.fork).files if self.tip else {}
+        return marked_generated(tree.git, self.base or tree.revision, earlier | tree.files)
 
     @cached_property
     def wording_files(self) -> set[str]:
@@ -141,13 +143,8 @@ def _open_folder(repository: Repository, slot: Path) -> Source:
     if not git.folder.is_dir():
         raise ScanError(f"The folder of {name} doesn't exist.")
     if _is_committed(git) or git.ask("rev-parse", "--is-bare-repository") == "true":
-        head = repository.commit or repository.ref or "HEAD"
-        commit, base = git.commits(head, repository.base) if repository.base else (git.commit(head), None)
-        if not commit:
-            raise _lacking(name, head)
-        if repository.base and not base:
-            raise _lacking(name, repository.base)
-        return Source(repository, CommitTree(git, commit), slot, base)
+        tree = CommitTree(git, _resolve(git, name, repository.commit or repository.ref or "HEAD"))
+        return Source(repository, tree, slot, _resolve(git, name, repository.base) if repository.base else None)
     if repository.base:
         raise ScanError(f"{name} has no git history, so it can't be compared with {repository.base}.")
     return Source(repository, FolderTree(git.folder, bare_repository(slot)), slot)
@@ -157,8 +154,10 @@ def _is_committed(git: Git) -> bool:
     return bool(git.ask("ls-tree", "--name-only", "HEAD"))
 
 
-def _lacking(name: str, revision: str) -> ScanError:
-    return ScanError(f"{name} is empty: it has no commits." if revision == "HEAD" else f"{name} has no {revision}.")
+def _resolve(git: Git, name: str, revision: str) -> str:
+    if commit := git.commit(revision):
+        return commit
+    raise ScanError(f"{name} is empty: it has no commits." if revision == "HEAD" else f"{name} has no {revision}.")
 
 
 def _has_uncommitted_changes(git: Git) -> bool:

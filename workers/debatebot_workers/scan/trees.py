@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,30 +104,22 @@ class CommitTree(Tree):
         """Git's own test, for a file too large to decode. No one writes 50 MB under an asset's name by hand."""
         return self.files[path].size > _LARGEST_SNIFFED or b"\0" in self.blob(path)[:8000]
 
-    def read_ahead(self, paths: Sequence[str]) -> None:
-        """Reads in one go, as far as they can be kept, these files' versions in all the commits listed so far."""
-        versions = ((path, files[path]) for files in list(self._listings.values()) for path in paths if path in files)
-        small = ((path, file) for path, file in versions if file.size <= _LARGEST_KEPT and file.blob not in self._kept)
-        readable = ((path, file) for path, file in small if not file.is_missing and not file.obstacle(path))
-        if wanted := list(islice(readable, max(0, _MOST_KEPT - len(self._kept)))):
-            list(self._from_git(wanted))
-
     def _read(self, paths: Sequence[str]) -> Iterator[bytes | None]:
         kept = dict(self._kept)
-        fresh = self._from_git([(path, self.files[path]) for path in paths if self.files[path].blob not in kept])
+        fresh = self._from_git([path for path in paths if self.files[path].blob not in kept])
         for blob in (self.files[path].blob for path in paths):
             yield kept[blob] if blob in kept else next(fresh)
 
-    def _from_git(self, files: Sequence[tuple[str, File]]) -> Iterator[bytes]:
-        output = self.git.run("cat-file", "--batch", stdin="".join(f"{file.blob}\n" for _, file in files).encode())
+    def _from_git(self, paths: Sequence[str]) -> Iterator[bytes]:
+        output = self.git.run("cat-file", "--batch", stdin="".join(f"{self.files[p].blob}\n" for p in paths).encode())
         position = 0
-        for path, file in files:
+        for path in paths:
             start = output.index(b"\n", position) + 1
             if not (size := output[position:start].split()[-1]).isdigit():
                 raise ScanError(f"The content of {path} is missing from the clone, which is partial or damaged.")
             content = output[start : start + int(size)]
             if len(content) <= _LARGEST_KEPT and len(self._kept) < _MOST_KEPT:
-                self._kept[file.blob] = content
+                self._kept[self.files[path].blob] = content
             yield content
             position = start + int(size) + 1
 
