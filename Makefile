@@ -10,7 +10,7 @@ demo: .venv/installed
 	@$(BIN)/debatebot demo
 
 test: .venv/installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+	$(BIN)/pytest -p tests.support.speed --numprocesses logical --maxprocesses 8 --dist worksteal
 
 # These mostly wait, so there are more of them at once than there are cores.
 faults: .venv/installed
