@@ -1,11 +1,13 @@
 """The whole service inside the test process: the real receiver, real Redis and real RQ workers, run on demand."""
 
+import asyncio
 import logging
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
 
+import anyio.to_thread
 import uvicorn
 from fastapi.testclient import TestClient
 from rq import Queue, SimpleWorker
@@ -59,8 +61,8 @@ class _Worker(SimpleWorker):
             self.execute_job(job, queue)
 
 
-async def _post(app, path, delivery):
-    """Straight to the application, as a server would hand it on. Returns the status and the body."""
+def _post(app, path, delivery):
+    """Straight to the application, in this thread and with no event loop. Returns the status and the body."""
     said = []
 
     async def receive():
@@ -70,8 +72,15 @@ async def _post(app, path, delivery):
         said.append(message)
 
     headers = [(name.lower().encode(), value.encode()) for name, value in delivery.headers.items()]
-    await app({"type": "http", "method": "POST", "path": path, "query_string": b"", "headers": headers}, receive, send)
+    scope = {"type": "http", "method": "POST", "path": path, "query_string": b"", "headers": headers}
+    with suppress(StopIteration):
+        app(scope, receive, send).send(None)
     return said[0]["status"], said[1]["body"]
+
+
+async def run_sync(work, *arguments, usually=anyio.to_thread.run_sync, **options):
+    """Stands in for anyio's, since `_post` has no event loop from which to hand work to a thread."""
+    return await usually(work, *arguments, **options) if asyncio._get_running_loop() else work(*arguments)
 
 
 def _unpaced(settings):
@@ -97,12 +106,17 @@ class Bot:
         self._values |= variables | ({} if config is None else {"config": Config.model_validate(config)})
         self.settings = _unpaced(Settings(**self._values))
         self.services = Services.using(self.redis, self.settings)
-        self._client = None
+        self._app = self._client = None
+
+    @property
+    def app(self):
+        self._app = self._app or create_app(self.settings, self.redis)
+        return self._app
 
     @property
     def client(self):
         """Entered, or it would start a thread and an event loop for each request."""
-        self._client = self._client or self._clients.enter_context(TestClient(create_app(self.settings, self.redis)))
+        self._client = self._client or self._clients.enter_context(TestClient(self.app))
         return self._client
 
     def close(self):
@@ -125,14 +139,10 @@ class Bot:
         return [(name, it) for name, stand_in in self.trackers.items() for it in stand_in.take_deliveries()]
 
     def deliver(self, deliveries):
-        async def post_each(app):
-            for tracker, delivery in deliveries:
-                status, body = await _post(app, f"/webhooks/{tracker}", delivery)
-                assert status == 200, body
-                self.sent.append((tracker, delivery))
-
-        if deliveries:
-            self.client.portal.call(post_each, self.client.app)
+        for tracker, delivery in deliveries:
+            status, body = _post(self.app, f"/webhooks/{tracker}", delivery)
+            assert status == 200, body
+            self.sent.append((tracker, delivery))
 
     def settle(self, debates=True, faults=False):
         """Delivers and works until nothing is left. With `faults`, jobs may fail, and are retried without a wait."""

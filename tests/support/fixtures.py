@@ -3,6 +3,7 @@
 import time
 from contextlib import closing
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,7 +12,7 @@ from debatebot.store import connect
 from debatebot.trackers import rate_limits
 from debatebot_workers.processes.local_redis import LocalRedis
 from debatebot_workers.sandbox.model import ModelStandIn
-from tests.support.bot import Bot
+from tests.support.bot import Bot, run_sync
 from tests.support.conversation import GitHubPlace, LinearPlace
 from tests.support.github import new_github
 from tests.support.linear import new_linear
@@ -53,7 +54,7 @@ def model(shortcut):
 
 @pytest.fixture
 def bot(shared_redis, model, tmp_path):
-    with closing(Bot(shared_redis, tmp_path / "data")) as bot:
+    with patch("anyio.to_thread.run_sync", run_sync), closing(Bot(shared_redis, tmp_path / "data")) as bot:
         bot.configure(anthropic_api_key="test-key", anthropic_base_url=model.url)
         yield bot
 

@@ -11,7 +11,7 @@ from io import BytesIO
 
 import httpx2
 import requests
-from requests.adapters import HTTPAdapter
+from github.Requester import HTTPRequestsConnectionClass, RequestsResponse
 
 from debatebot_workers.sandbox.server import HangUp, HttpRequest
 
@@ -21,7 +21,7 @@ _THREADS = ThreadPoolExecutor(64)  # a scripted answer may wait for something, a
 class Shortcut:
     def __init__(self, monkeypatch):
         self._stand_ins = []
-        self._take_over(monkeypatch, HTTPAdapter, "send", _for_requests)
+        self._take_over_pygithub(monkeypatch)
         self._take_over(monkeypatch, httpx2.HTTPTransport, "handle_request", _for_httpx)
         self._take_over(monkeypatch, httpx2.AsyncHTTPTransport, "handle_async_request", _for_async_httpx)
 
@@ -33,33 +33,44 @@ class Shortcut:
         usually = getattr(transport, name)
 
         def send(instance, request, **options):
-            found = next((it for it in self._stand_ins if str(request.url).startswith(f"{it.url}/")), None)
+            found = self._stand_in_at(str(request.url))
             return directly(found, request) if found else usually(instance, request, **options)
 
         monkeypatch.setattr(transport, name, send)
 
+    def _take_over_pygithub(self, monkeypatch):
+        usually = HTTPRequestsConnectionClass.getresponse
 
-def _ask(stand_in, request, body):
-    headers = {name.lower(): value for name, value in request.headers.items()}
-    return stand_in.respond(HttpRequest(request.method, str(request.url).removeprefix(stand_in.url), headers, body))
+        def send(connection):
+            found = self._stand_in_at(f"http://{connection.host}:{connection.port}/")
+            return _for_pygithub(found, connection) if found else usually(connection)
+
+        monkeypatch.setattr(HTTPRequestsConnectionClass, "getresponse", send)
+
+    def _stand_in_at(self, url):
+        return next((it for it in self._stand_ins if url.startswith(f"{it.url}/")), None)
 
 
-def _for_requests(stand_in, request):
-    body = request.body or b""
+def _ask(stand_in, method, path, headers, body):
+    return stand_in.respond(HttpRequest(method, path, {name.lower(): value for name, value in headers.items()}, body))
+
+
+def _for_pygithub(stand_in, connection):
+    path, body = requests.utils.requote_uri(connection.url), (connection.input or "").encode()
     try:
-        said = _ask(stand_in, request, body.encode() if isinstance(body, str) else body)
+        said = _ask(stand_in, connection.verb, path, connection.headers, body)
     except HangUp:
         raise requests.ConnectionError from None
     response = requests.Response()
-    response.status_code, response.raw, response.request = said.status, BytesIO(said.body), request
+    response.status_code, response.raw = said.status, BytesIO(said.body)
     response.headers.update(said.headers)
     response.encoding = requests.utils.get_encoding_from_headers(response.headers)
-    return response
+    return RequestsResponse(response)
 
 
 def _for_httpx(stand_in, request):
     try:
-        said = _ask(stand_in, request, request.content)
+        said = _ask(stand_in, request.method, request.url.raw_path.decode(), request.headers, request.content)
     except HangUp:
         raise httpx2.RemoteProtocolError("The server hung up before it answered.") from None
     return httpx2.Response(said.status, headers=said.headers, stream=_Body(said.body))

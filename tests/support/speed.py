@@ -12,7 +12,7 @@ _IN_MEMORY = Path("/dev/shm")
 
 
 def pytest_configure(config):
-    gc.set_threshold(100_000)
+    gc.disable()  # collecting the tests makes many objects, and little garbage
     _keep_files_in_memory()
     if worker := getattr(config, "workerinput", None):
         _take_own_cores(int(worker["workerid"].removeprefix("gw")), worker["workercount"])
@@ -30,6 +30,12 @@ def _take_own_cores(worker, workers):
     """A test, its Redis and its git take turns, and handing over is quickest within one core."""
     if hasattr(os, "sched_setaffinity") and len(cores := sorted(os.sched_getaffinity(0))) >= workers:
         os.sched_setaffinity(0, cores[worker::workers])
+
+
+def pytest_collection_finish():
+    gc.freeze()
+    gc.set_threshold(100_000)
+    gc.enable()
 
 
 def pytest_runtest_protocol(item, nextitem):
