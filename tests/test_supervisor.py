@@ -22,7 +22,7 @@ import asyncio, ctypes, errno, os, signal, sys, threading, time
 from functools import partial
 from debatebot_workers.processes import watchdog
 
-watchdog.LOOK_SECONDS, watchdog.HUNG_SECONDS = 0.05, 1 if "hang" in sys.argv else 40
+watchdog.LOOK_SECONDS, watchdog.HUNG_SECONDS = 0.05, 0.5 if "hang" in sys.argv else 40
 from debatebot_workers.processes.supervisor import Supervisor
 
 def task(work=lambda: time.sleep(30)):

@@ -124,16 +124,14 @@ class Bot:
 
     @contextmanager
     def serving(self):
-        """The receiver on a port of its own. Yields its address."""
+        """The receiver on a port of its own. Yields its address. It stops, and frees the port, in its own time."""
         server = uvicorn.Server(uvicorn.Config(create_app(self.settings, self.redis), log_config=None))
-        with listen("127.0.0.1", 0) as listener:
-            url, thread = address(listener), threading.Thread(target=server.run, args=([listener],))
-            thread.start()
-            try:
-                yield url
-            finally:
-                server.should_exit = True
-                thread.join()
+        url = address(listener := listen("127.0.0.1", 0))
+        threading.Thread(target=server.run, args=([listener],)).start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
 
     def take_deliveries(self):
         return [(name, it) for name, stand_in in self.trackers.items() for it in stand_in.take_deliveries()]
@@ -156,7 +154,7 @@ class Bot:
             for queue in queues if faults else ():
                 for job_id in queue.scheduled_job_registry.get_job_ids():
                     queue.scheduled_job_registry.requeue(job_id)
-            if not any(queue.count for queue in queues):
+            if not self.redis.exists(*(queue.key for queue in queues)):
                 return
             errors = self.work(queues)
             if errors and not faults:

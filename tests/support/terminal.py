@@ -8,10 +8,12 @@ from functools import cache
 import pytest
 import typer.main
 
+from debatebot import settings
 from debatebot.settings import Environment
 from debatebot_workers.cli import main
 
-_get_command = cache(typer.main.get_command)  # Typer would read every command's signature again at each run
+# A real process does these once: reads every command's signature, and compares every variable with our settings.
+_get_command, _meant = cache(typer.main.get_command), cache(settings._meant)
 
 
 @dataclass
@@ -30,6 +32,7 @@ class Terminal:
     def __init__(self, folder, monkeypatch, capsys):
         self.folder, self._monkeypatch, self._capsys = folder, monkeypatch, capsys
         monkeypatch.setattr(typer.main, "get_command", _get_command)
+        monkeypatch.setattr(settings, "_meant", _meant)
         monkeypatch.chdir(folder)
         for name in Environment.model_fields:
             monkeypatch.delenv(name.upper(), raising=False)
