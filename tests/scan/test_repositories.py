@@ -1,6 +1,6 @@
 import base64
+import os
 import shutil
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from debatebot_workers.scan import ScanError, open_codebase, parse_repository
+from debatebot_workers.scan import ScanError, git, open_codebase, parse_repository
 from tests.support.repos import Repo, issue, write_files
 
 
@@ -64,12 +64,13 @@ def git_host(repo, login=None, moved_to=None):
 
 def test_a_password_reaches_its_host_and_no_file_or_command_line(repo, opened, cache, monkeypatch):
     repo.commit({"a.py": "a = 1\n"})
-    commands, run = [], subprocess.run
-    monkeypatch.setattr(subprocess, "run", lambda command, **more: commands.append(command) or run(command, **more))
+    commands, start = [], git._Process
+    monkeypatch.setattr(git, "_Process", lambda command, **more: commands.append(command) or start(command, **more))
     with git_host(repo, "me:hush/1") as (host, _):
         assert opened(f"http://me:hush%2F1@{host}/.git").paths() == ["a.py"]
         with pytest.raises(ScanError, match="refused the token") as refusal:
             opened(f"http://me:hush2@{host}/.git")
+    assert commands
     assert "hush" not in str(commands) + str(refusal.value)
     assert not [path for path in cache.rglob("*") if path.is_file() and b"hush" in path.read_bytes()]
 
@@ -188,3 +189,15 @@ def test_a_checkout_says_which_end_of_a_change_it_lacks(repo, opened):
     for ends in ({"ref": "absent", "base": "main"}, {"ref": "main", "base": "absent"}):
         with pytest.raises(ScanError, match="api has no absent"):
             opened(parse_repository(str(repo.path)).model_copy(update=ends))
+
+
+def test_a_git_that_hangs_is_ended_and_one_that_is_missing_is_named(tmp_path, monkeypatch):
+    (write_files(tmp_path, {"git": "#!/bin/sh\nexec sleep 300\n"}) / "git").chmod(0o755)
+    monkeypatch.setattr(git, "_TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    with pytest.raises(ScanError, match="git fetch took more than"):
+        git.Git(tmp_path).run("fetch")
+
+    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
+    with pytest.raises(ScanError, match="git is not installed"):
+        git.Git(tmp_path).run("fetch")

@@ -1,10 +1,10 @@
 """Running git so that it asks nothing and executes nothing that a repository names."""
 
 import os
-import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from subprocess import PIPE, Popen, TimeoutExpired
 
 from debatebot.core.base import DebatebotError
 from debatebot.core.redaction import redact
@@ -34,6 +34,12 @@ class ScanError(DebatebotError):
     """A repository can't be read. The message says why."""
 
 
+class _Process(Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        """Git's pipes close only as it ends. With a limit, Popen would poll, and sleep 1 ms after most commands."""
+        return super().wait()
+
+
 @dataclass(frozen=True)
 class Git:
     folder: Path
@@ -43,21 +49,26 @@ class Git:
     def run(self, *arguments: str, stdin: bytes = b"", fine: tuple[int, ...] = (0,)) -> bytes:
         """Raises ScanError with git's own complaint, unless its exit status is `fine`."""
         try:
-            done = subprocess.run(
+            process = _Process(
                 ["git", "-C", str(self.folder), *arguments],
-                input=stdin,
-                capture_output=True,
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=PIPE,
                 env=self._environment(),
-                timeout=_TIMEOUT_SECONDS,
                 start_new_session=_has_terminal(),  # or ssh could prompt. A worker's git stays in the worker's group.
             )
         except FileNotFoundError as error:
             raise ScanError("git is not installed, or is not on PATH.") from error
-        except subprocess.TimeoutExpired:
-            raise ScanError(f"git {arguments[0]} took more than {_TIMEOUT_SECONDS // 60} minutes.") from None
-        if done.returncode not in fine:
-            raise ScanError(_complaint(done.stderr) or f"git {arguments[0]} ended with status {done.returncode}.")
-        return done.stdout
+        with process:
+            try:
+                output, stderr = process.communicate(stdin, _TIMEOUT_SECONDS)
+            except TimeoutExpired:
+                raise ScanError(f"git {arguments[0]} took more than {_TIMEOUT_SECONDS // 60} minutes.") from None
+            finally:
+                process.kill()  # unless it has ended
+        if process.returncode not in fine:
+            raise ScanError(_complaint(stderr) or f"git {arguments[0]} ended with status {process.returncode}.")
+        return output
 
     def ask(self, *arguments: str) -> str | None:
         """The output of a command for which failing is an answer."""
