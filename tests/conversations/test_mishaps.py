@@ -32,7 +32,7 @@ def test_a_fault_in_reading_from_linear_costs_no_second_record_and_no_model_call
 
 
 @pytest.mark.parametrize("field", ["commentCreate", "commentUpdate"])
-def test_nor_does_a_fault_in_writing_to_it(linear, field, fault):
+def test_a_fault_in_writing_to_linear_costs_no_second_record_and_no_model_call(linear, field, fault):
     issue = linear.new_issue(labels=["needs-debate"])
 
     linear.stand_in.fail_next(field, fault, times=2)

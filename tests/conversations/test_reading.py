@@ -109,7 +109,8 @@ def test_an_edit_to_its_own_document_is_a_change(linear):
     guide = linear.stand_in.add_document(linear.stand_in.team, "Guide", "Be kind.")
     issue = linear.new_issue(description=f"Add an export. See {guide.url}")
     design = linear.stand_in.add_document(issue.issue, "Design", DESIGN)
-    issue.label("needs-debate:solo")
+    issue.label()
+    issue.reply("agree all")
 
     linear.stand_in.edit_document(guide, "Be brief.")
     swept(linear)

@@ -36,7 +36,7 @@ class _NoTimeLimit(BaseDeathPenalty):
 
 
 class _Worker(SimpleWorker):
-    """Runs, retries and fails jobs as any worker does, but keeps no record of itself or its runs. No keeper looks."""
+    """Runs, retries and fails jobs as any worker does, but leaves no record of itself or its runs in Redis."""
 
     death_penalty_class = _NoTimeLimit
 
@@ -75,6 +75,7 @@ def _post(app, path, delivery):
     scope = {"type": "http", "method": "POST", "path": path, "query_string": b"", "headers": headers}
     with suppress(StopIteration):
         app(scope, receive, send).send(None)
+        raise AssertionError("The receiver waited for an event loop.")
     return said[0]["status"], said[1]["body"]
 
 

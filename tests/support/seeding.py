@@ -31,7 +31,7 @@ def seeded(thread, rows="C1 C2 I1", **details):
 
 
 def finish_debate(thread, rows="C1 C2 I1", *, lines=None, **how):
-    """Waits for the bot as `settle` does, but seeds the record of the debate that it starts. It must start one."""
+    """Waits for the bot as `settle` does, but seeds the debate's record. The bot must start a debate."""
     thread.bot.settle(debates=False, **how)
     seed_record(thread, rows, lines=lines)
     thread.bot.settle(**how)

@@ -1,4 +1,4 @@
-"""A pytest plugin with which `make test` gets more from the machine. It changes nothing that a test does."""
+"""A pytest plugin with which `make test` gets more from the machine."""
 
 import gc
 import os
@@ -29,7 +29,7 @@ def _keep_files_in_memory():
 def _take_own_cores(worker, workers):
     """A test, its Redis and its git take turns, and handing over is quickest within one core."""
     if hasattr(os, "sched_setaffinity") and len(cores := sorted(os.sched_getaffinity(0))) >= workers:
-        os.sched_setaffinity(0, cores[worker::workers])
+        os.sched_setaffinity(0, cores[worker % workers :: workers])  # a crashed one's successor has a new number
 
 
 def pytest_collection_finish():

@@ -87,7 +87,7 @@ class CommitTree(Tree):
         self.revision = commit
         self.files = _list_files(git, commit)
         self._listings = {commit: self.files}
-        self._kept: dict[str, bytes] = {}  # the first blobs read, since the index and the excerpts want a change's too
+        self._kept: dict[str, bytes] = {}  # the first blobs read: the index and the excerpts read a change's again
 
     def at(self, commit: str) -> "CommitTree":
         """The same folder at another commit. Each commit is listed only once."""
