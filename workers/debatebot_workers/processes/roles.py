@@ -1,6 +1,5 @@
 """The three ways to run the service. The receiver alone never imports the workers, nor they the web app."""
 
-import gc
 import logging
 import signal
 import socket
@@ -24,11 +23,10 @@ log = logging.getLogger(__name__)
 
 
 def run_everything(host: str, port: int, debaters: int) -> None:
-    with _loading():
-        from debatebot_workers.processes import pool, receiver
+    from debatebot_workers.processes import pool, receiver
 
-        settings = _start()
-        pool.prepare(settings)
+    settings = _start()
+    pool.prepare(settings)
     with receiver.listen(host, port) as listener, _redis(settings, must_answer=True) as (url, revive):
         receiver.announce(listener, settings)
         receive = partial(receiver.receive, listener, url, settings)
@@ -50,11 +48,10 @@ def run_receiver(host: str, port: int) -> None:
 
 
 def run_workers(debaters: int) -> None:
-    with _loading():
-        from debatebot_workers.processes import pool
+    from debatebot_workers.processes import pool
 
-        settings = _start()
-        pool.prepare(settings)
+    settings = _start()
+    pool.prepare(settings)
     with _redis(settings, must_answer=True) as (url, revive):
         log.info("Working on up to %d debates at once.", debaters)
         Supervisor(pool.task_groups(debaters, url, settings), revive).run_until_stopped()
@@ -64,17 +61,6 @@ def _without(listener: socket.socket, task: Task) -> None:
     """A worker that outlives a killed supervisor must not keep the port from the next one."""
     listener.close()
     task()
-
-
-@contextmanager
-def _loading() -> Iterator[None]:
-    """Imports make many objects and little garbage, so looking for it would only slow the start."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _start() -> Settings:
